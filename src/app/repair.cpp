@@ -76,6 +76,9 @@ void add_notices(const std::string& mapping, const TableRepair& table, bool allo
       "left out as they lie outside a filter, are unsettled, differ in a new way or only in "
       "computed columns: " +
           count_of(table.unsure, "row"));
+  add(table.unwritable > 0, "NOT_REPAIRED",
+      "left out as the source has bytes that are no character of their column's set: " +
+          count_of(table.unwritable, "row"));
   add(!allow_delete && !table.deletes.empty(), "DELETES_WITHHELD",
       "without --allow-delete the target keeps what only it has: " +
           count_of(table.deletes.size(), "row"));

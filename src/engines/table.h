@@ -39,6 +39,8 @@ struct Column {
 
   // It can hold only some texts: the labels of an enum, or the characters of a small set.
   bool limited_text = false;
+  // The name of its character set, if it can hold bytes that are no character. See stray_bytes.h.
+  std::string stray_charset;
   // The engine's own number for the way that it reads this column.
   uint32_t wire_type = 0;
 

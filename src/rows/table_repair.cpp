@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engines/keyed_lookup.h"
+#include "engines/stray_bytes.h"
 #include "rows/native_value.h"
 #include "rows/row_comparer.h"
 #include "rows/row_finder.h"
@@ -34,6 +35,8 @@ class StatementWriter {
       ++repair_.converged;
     } else if (kind != sighting.earlier.kind || sighting.earlier.unsettled) {
       ++repair_.unsure;
+    } else if (!can_write(sighting.rows[source_side])) {
+      ++repair_.unwritable;
     } else if (kind == DifferenceKind::changed) {
       add_update(sighting.rows);
     } else if (kind == DifferenceKind::missing_in_target) {
@@ -51,6 +54,18 @@ class StatementWriter {
   const Column& column(size_t index) {
     repair_.writes_sensitive |= plan_.columns[index].sensitive;
     return *plan_.columns[index].columns[target_side];
+  }
+
+  // Stray bytes mean nothing outside their own character set.
+  bool can_write(Row source) const {
+    for (size_t i = 0; i < source.size(); ++i) {
+      const Both<const Column*>& columns = plan_.columns[i].columns;
+      if (has_stray_bytes(*columns[source_side], source[i]) &&
+          !stray_hex(*columns[target_side], source[i])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   std::string new_value(size_t index, Row source) {

@@ -18,8 +18,9 @@ struct TableRepair {
   std::vector<std::string> updates;
   std::vector<std::string> inserts;
 
-  uint64_t converged = 0;  // They agree by now.
-  uint64_t unsure = 0;     // They were unsettled, or differ in another way than they did.
+  uint64_t converged = 0;   // They agree by now.
+  uint64_t unsure = 0;      // They were unsettled, or differ in another way than they did.
+  uint64_t unwritable = 0;  // They have stray bytes that the target cannot hold.
   bool writes_sensitive = false;
   bool is_transactional = true;
 };

@@ -121,6 +121,24 @@ TEST(Repair, TouchesNoOtherRowOrColumn) {
   EXPECT_EQ(target.execute("SELECT sum(v), max(year(seen)) FROM t"), "1\t2001");
 }
 
+TEST(Repair, WritesStrayBytesOnlyIntoTheirOwnCharacterSet) {
+  const std::string create = "CREATE TABLE t (k varchar(3) PRIMARY KEY, v varchar(3))";
+  const std::string legacy = create + " CHARSET cp1250 COLLATE cp1250_bin; INSERT INTO t VALUES ";
+  const Database source("mariadb", legacy + "(x'81', x'83'), (x'83', 'a'), ('a', 'a')");
+  const Database replica("mariadb", legacy + "(x'81', x'88'), (x'88', x'90'), ('?', 'a')");
+  const Workplace same(source, replica, kPlain);
+  same.run({"run"});
+  EXPECT_EQ(same.run({"repair", "1", "--apply", "--allow-delete"}).code, 0);
+  EXPECT_EQ(replica.execute("SELECT hex(k), hex(v) FROM t ORDER BY 1"), "61\t61\n81\t83\n83\t61");
+
+  const Database unicode("postgres", create);
+  const Workplace other(source, unicode, kPlain);
+  other.run({"run"});
+  const Finished done = other.run({"repair", "1", "--apply"});
+  EXPECT_THAT(done.out + done.err, HasSubstr("no character of their column's set: 2 rows"));
+  EXPECT_EQ(unicode.execute("SELECT k FROM t"), "a");
+}
+
 TEST(Repair, CoversOnlyWhatPersists) {
   const Database source("sqlite", table("(1, 1), (2, 2), (3, 3)"));
   const Database target("sqlite", table("(1, 0), (2, 0), (3, 0)"));

@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
+#include "base/files.h"
 #include "base/text.h"
 #include "engines/engine.h"
 #include "engines/http/endpoint.h"
@@ -184,6 +187,65 @@ TEST(TrinoCatalog, ComparesAColumnThatItsConnectorWouldHide) {
   const Catalog catalog(source, "postgresql");
   EXPECT_EQ(summary_of({"diff", catalog.url(), target.url(), "-tt", "-kid"}),
             "mismatch\nchanged {\"id\": 2} amount");
+}
+
+// A catalog over Hive text files, which may hold any bytes.
+class HiveFiles {
+ public:
+  HiveFiles() {
+    client_.execute(fmt::format(R"(CREATE CATALOG files USING hive WITH ("hive.metastore" = 'file',
+                                   "hive.metastore.catalog.dir" = 'file://{}'))",
+                                folder_.file("catalog")));
+    client_.execute("CREATE SCHEMA files.s");
+  }
+  HiveFiles(const HiveFiles&) = delete;
+  HiveFiles& operator=(const HiveFiles&) = delete;
+  ~HiveFiles() { EXPECT_NO_THROW(client_.execute("DROP CATALOG files")); }
+
+  static std::string url() { return replace_all(server_url(), "memory", "files/s"); }
+
+  // Cells end at '|', the items of a container at ',' and a map's keys at ':'.
+  void add(const std::string& table, const std::string& columns, std::string rows) {
+    for (const auto& [mark, separator] : {std::pair{'|', '\1'}, {',', '\2'}, {':', '\3'}}) {
+      std::ranges::replace(rows, mark, separator);
+    }
+    std::filesystem::create_directory(folder_.file(table));
+    write_file(folder_.file(table + "/rows"), rows);
+    client_.execute(fmt::format(
+        "CREATE TABLE files.s.{} ({}) WITH (format = 'TEXTFILE', external_location = 'file://{}')",
+        table, columns, folder_.file(table)));
+  }
+
+ private:
+  TemporaryFolder folder_;
+  trino::Client client_{parse_location(server_url()), {}, Access::read_write};
+};
+
+TEST(TrinoCatalog, BytesThatAreNotUtf8StayApart) {
+  HiveFiles files;
+  const std::string columns =
+      "k varchar, v varchar, c char(2), a array(varchar), m map(varchar, int), r row(x "
+      "varchar(1))";
+  const std::string rows =
+      "same|\uFFFD"
+      "41|\xE9|\xE9,b|\xE9:1|\xE9\nk\xE9|caf@|@|b,@|@:1|@\n";
+  files.add("a", columns, replace_all(rows, "@", "\xE9") + "empty|\x81|a|a|a:1|a\n");
+  files.add("b", columns, replace_all(rows, "@", "\xE8") + "empty||a|a|a:1|a\n");
+  const auto diff = [](const std::string& one, const std::string& other) {
+    return summary_of({"diff", HiveFiles::url(), HiveFiles::url(), "-ta=b", "-kk",
+                       "--empty-is-null", one, other});
+  };
+  const std::string start =
+      "mismatch\nchanged {\"k\": \"empty\"} v\n"
+      R"(changed {"k": "k\\xe9"} )";
+  EXPECT_EQ(diff("--strategy=stream", "--page-size=2"), start + "a,c,m,r,v");
+  EXPECT_EQ(diff("--strategy=pushdown", "--columns=a,v"), start + "a,v");
+
+  const Database same("sqlite", R"(CREATE TABLE a (k text, v text);
+    INSERT INTO a VALUES ('same', char(65533) || '41'), ('empty', CAST(x'81' AS text)),
+                         (CAST(x'6be9' AS text), CAST(x'636166e9' AS text)))");
+  EXPECT_EQ(summary_of({"diff", same.url(), HiveFiles::url(), "-ta", "-kk", "--columns=v"}),
+            "match");
 }
 
 TEST(TrinoCatalog, DroppingAnotherOneIsWorthARetry) {

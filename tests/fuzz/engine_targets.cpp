@@ -76,7 +76,7 @@ void trino_page(std::string_view input) {
     const auto page = nlohmann::json::parse(input);
     const trino::Type type = trino::read_column(page.at("column")).type;
     type.described();
-    type.in_utc("v");
+    type.exact("v");
     std::string storage;
     for (const auto& cell : page.at("data")) {
       to_text(trino::decode(type, cell, storage));

@@ -8,7 +8,7 @@ start_trino_node() {
   [[ $port != "$coordinator_port" ]] || is_coordinator=true
   prefix=$(conda_environment trino trino-server=434)
   mkdir -p plugin etc/catalog
-  for plugin in memory tpch postgresql mysql password-authenticators; do
+  for plugin in memory tpch hive postgresql mysql password-authenticators; do
     ln -sfn "$prefix/opt/trino-server/plugin/$plugin" "plugin/$plugin"
   done
   printf 'connector.name=memory\nmemory.max-data-per-node=256MB\n' >etc/catalog/memory.properties

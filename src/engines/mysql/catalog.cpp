@@ -1,6 +1,7 @@
 #include "engines/mysql/catalog.h"
 
 #include "base/text.h"
+#include "engines/mysql/charsets.h"
 #include "engines/mysql/dialect.h"
 
 namespace lockstep::mysql {
@@ -79,6 +80,7 @@ Table CatalogReader::describe(const Relation& relation) {
   client_.query(everything);
   if (!relation.query.empty()) {
     table.columns = client_.describe(everything);
+    ask_charsets(table, [&](const std::string& sql) { return client_.query(sql).at(0); });
     table.has_snapshot = has_only_transactional_tables("");
     return table;
   }
@@ -98,7 +100,8 @@ Table CatalogReader::describe(const Relation& relation) {
 void CatalogReader::read_columns(Table& table) {
   const std::vector<Client::TextRow> listed = client_.query(
       "SELECT COLUMN_NAME, COLUMN_TYPE, COLLATION_NAME, CHARACTER_MAXIMUM_LENGTH, "
-      "GENERATION_EXPRESSION, COLUMN_DEFAULT IS NOT NULL OR EXTRA LIKE '%auto_increment%' "
+      "GENERATION_EXPRESSION, COLUMN_DEFAULT IS NOT NULL OR EXTRA LIKE '%auto_increment%', "
+      "CHARACTER_SET_NAME "
       "FROM information_schema.COLUMNS WHERE " +
       only_table(table.relation.name) + " ORDER BY ORDINAL_POSITION");
   std::vector<std::string> names;
@@ -117,7 +120,7 @@ void CatalogReader::read_columns(Table& table) {
     if (contains(row[1].substr(0, 10), "char(") || contains(row[1].substr(0, 10), "binary(")) {
       column.type.length = static_cast<int>(to_count(row[3]));
     }
-    column.limited_text = !row[2].empty() && !row[2].starts_with("utf8mb4");
+    set_charset(column, row[6]);
     column.generated = !row[4].empty();
     column.has_default = row[5] == "1";
   }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "engines/mysql/charsets.h"
 #include "engines/mysql/client.h"
 #include "engines/mysql/types.h"
 
@@ -39,7 +40,7 @@ class MysqlDialect : public Dialect {
         return quote_text(to_text(wall));
       }
       default:
-        return text_literal(column, to_text(value));
+        return stray_literal(column, value).value_or(text_literal(column, to_text(value)));
     }
   }
 
@@ -49,14 +50,20 @@ class MysqlDialect : public Dialect {
             (!column.limited_text || count_code_points(value.bytes) == value.bytes.size()));
   }
 
-  // A _bin collation would still ignore trailing spaces; binary strings do not.
   std::string exact_match(const Column& column,
                           const std::vector<std::string>& literals) const override {
-    return fmt::format("CAST(CONVERT({} USING utf8mb4) AS BINARY) IN ({})", reference(column),
-                       join(literals, ", "));
+    return same_text(column, literals);
+  }
+
+  std::string is_any_of(const Column& column,
+                        const std::vector<std::string>& literals) const override {
+    return may_miss_twin(column, literals) ? "TRUE" : Dialect::is_any_of(column, literals);
   }
 
   std::string select_item(const Column& column) const override {
+    if (!column.stray_charset.empty()) {
+      return unicode_text(column);
+    }
     return column.wire_type == as_hex ? "HEX(" + reference(column) + ")" : reference(column);
   }
 
@@ -72,7 +79,7 @@ class MysqlDialect : public Dialect {
     if (column.type.kind == Kind::json || column.wire_type == as_hex) {
       throw page_walk_unsupported(column, "MySQL does not sort " + column.type.name + " exactly");
     }
-    return column;
+    return walk_text(column);
   }
 
   // InnoDB's longest index key. Its collation weights fit the session's max_sort_length.

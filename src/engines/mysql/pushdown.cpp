@@ -1,6 +1,7 @@
 #include "engines/mysql/pushdown.h"
 
 #include "base/text.h"
+#include "engines/mysql/charsets.h"
 #include "engines/mysql/client.h"
 #include "engines/mysql/dialect.h"
 
@@ -41,7 +42,7 @@ class MysqlPushdown : public Pushdown {
         if (kind == Kind::uuid) {
           return "REPLACE(" + as_text(name) + ", '-', '')";
         }
-        return as_text("LOWER(HEX(" + (kind == Kind::binary ? name : as_text(name)) + "))");
+        return as_text("LOWER(HEX(" + (kind == Kind::binary ? name : unicode_text(column)) + "))");
       case As::date:
       case As::moment:
       case As::time:

@@ -89,6 +89,7 @@ Table describe(Link& link, const OdbcDialect& dialect, const Relation& relation)
   if (relation.query.empty()) {
     add_keys(dialect.list_keys(link, relation.name), table);
   }
+  dialect.complete(link, table);
   return table;
 }
 

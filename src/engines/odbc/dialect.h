@@ -39,6 +39,8 @@ class OdbcDialect : public Dialect {
   virtual std::vector<TextRow> list_keys(Link& link, const TableName& name) const;
 
   virtual Column column_of(const Described& described) const;
+  // Adds what neither the catalog nor the driver says of the columns.
+  virtual void complete(Link& /*link*/, Table& /*table*/) const {}
   virtual Transfer transfer_of(const Column& column) const;
 
   // Gives a fetched value the tag of its column's kind. It may then point into `storage`.

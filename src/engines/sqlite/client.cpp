@@ -50,6 +50,23 @@ void require_file(const std::string& path) {
   }
 }
 
+// SQLite would join half a pair with whatever follows it, and so make two texts one.
+void refuse_lone_surrogate(sqlite3_value* value, const std::string& column) {
+  const auto* const first = static_cast<const char16_t*>(sqlite3_value_text16(value));
+  const std::u16string_view units(first, sqlite3_value_bytes16(value) / sizeof(char16_t));
+  const auto is_half = [&](size_t i, char16_t half) {
+    return i < units.size() && (units[i] & 0xFC00) == half;
+  };
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (is_half(i, 0xDC00) || (is_half(i, 0xD800) && !is_half(++i, 0xDC00))) {
+      throw config_error("INVALID_TEXT",
+                         "the column '{0}' holds half of a UTF-16 surrogate pair, which cannot be "
+                         "read exactly; select hex({0}) in a query",
+                         column);
+    }
+  }
+}
+
 }  // namespace
 
 void Statement::finalize(sqlite3_stmt* statement) { sqlite3_finalize(statement); }
@@ -100,6 +117,9 @@ Value Statement::value(int column) const {
     case SQLITE_FLOAT:
       return Value::of_double(sqlite3_value_double(value));
     case SQLITE_TEXT:
+      if (sqlite3_value_encoding(value) != SQLITE_UTF8) {
+        refuse_lone_surrogate(value, column_name(column));
+      }
       return with_bytes(Tag::text, sqlite3_value_text(value));
     case SQLITE_BLOB:
       return with_bytes(Tag::binary, sqlite3_value_blob(value));

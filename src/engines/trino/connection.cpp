@@ -64,7 +64,7 @@ class TrinoConnection : public Connection {
     Select zoned = select;
     for (const Column*& column : zoned.columns) {
       if (const auto type = types_.find(column->type.name); type != types_.end()) {
-        items.emplace_back(*column).expression = type->second.in_utc(dialect().reference(*column));
+        items.emplace_back(*column).expression = type->second.exact(dialect().reference(*column));
         column = &items.back();
       }
     }

@@ -57,12 +57,21 @@ std::optional<Value> moment(std::string_view text) {
   return read_moment(fmt::format("{:04}{} BC", 1 - year, text.substr(end)));
 }
 
+// Undoes `exact_text`.
+Value from_exact_text(std::string_view text, std::string& storage) {
+  std::optional<std::string> bytes =
+      text.starts_with(kReplacement) ? from_hex(text.substr(kReplacement.size())) : std::nullopt;
+  return Value::of_text(bytes ? storage = std::move(*bytes) : text);
+}
+
 Value from_string(Kind kind, std::string_view text, std::string& storage) {
   const Value unread = Value::of_text(text);
   if (is_moment(kind)) {
     return moment(text).value_or(unread);
   }
   switch (kind) {
+    case Kind::text:
+      return from_exact_text(text, storage);
     case Kind::decimal:
       return Value::of_bytes(Tag::decimal, text);
     case Kind::binary:
@@ -87,19 +96,26 @@ void write_json(const Type& type, const Json& cell, std::string& out) {
 }
 
 // Arrays and rows arrive as arrays, and maps as objects.
+bool has_shape_of(const Type& type, const Json& cell) {
+  if (type.family == "map") {
+    return cell.is_object();
+  }
+  return cell.is_array() && (type.family == "array" || cell.size() == type.parts.size());
+}
+
 void write_container(const Type& type, const Json& cell, std::string& out) {
-  if (type.family == "map"
-          ? !cell.is_object()
-          : !cell.is_array() || (type.family != "array" && cell.size() != type.parts.size())) {
+  if (!has_shape_of(type, cell)) {
     throw runtime_error("PROTOCOL_ERROR", "the server sent a value that is no {}", type.name);
   }
   const bool is_object = cell.is_object() || !type.part_names.empty();
   out += is_object ? '{' : '[';
   size_t index = 0;
+  std::string key;
   for (auto item = cell.begin(); item != cell.end(); ++item, ++index) {
     out += index > 0 ? "," : "";
     if (is_object) {
-      append_json_scalar(Value::of_text(cell.is_object() ? item.key() : type.part_names.at(index)),
+      append_json_scalar(cell.is_object() ? from_exact_text(item.key(), key)
+                                          : Value::of_text(type.part_names.at(index)),
                          out);
       out += ':';
     }

@@ -1,6 +1,9 @@
 #include "engines/trino/dialect.h"
 
+#include <algorithm>
+
 #include "base/text.h"
+#include "base/utf8.h"
 #include "engines/trino/client.h"
 #include "value/temporal.h"
 
@@ -26,6 +29,8 @@ std::string bytes_of(const Column& column, const std::string& text) {
                             : "to_utf8(" + text + ")";
 }
 
+bool is_bytes(const std::string& literal) { return literal.starts_with("X'"); }
+
 class TrinoDialect : public Dialect {
  public:
   // A constant of the column's own type lets a connector pass the condition on to its index.
@@ -33,12 +38,16 @@ class TrinoDialect : public Dialect {
     if (value.tag == Tag::binary) {
       return "X'" + to_hex(value.bytes) + "'";
     }
+    if (column.type.kind == Kind::text && !is_valid_utf8(value.bytes)) {
+      // No varchar constant holds such bytes.
+      return "X'" + to_hex(column.type.padded ? trim_end(value.bytes, ' ') : value.bytes) + "'";
+    }
     if (value.tag == Tag::integer && column.type.kind == Kind::integer) {
       return std::to_string(value.integer);
     }
     const std::string text = quote_text(value.is_moment() ? moment_text(value) : to_text(value));
     if (column.type.kind == Kind::text) {
-      return column.type.padded && text.starts_with('\'') ? "CHAR " + text : text;
+      return column.type.padded ? "CHAR " + text : text;
     }
     if (column.type.kind == Kind::json || column.type.kind == Kind::array) {
       return fmt::format("TRY_CAST(json_parse({}) AS {})", text, column.type.name);
@@ -49,11 +58,18 @@ class TrinoDialect : public Dialect {
     return fmt::format("CAST({} AS {})", text, column.type.name);
   }
 
+  std::string is_any_of(const Column& column,
+                        const std::vector<std::string>& literals) const override {
+    return column.type.kind == Kind::text && std::ranges::any_of(literals, is_bytes)
+               ? "TRUE"
+               : Dialect::is_any_of(column, literals);
+  }
+
   std::string exact_match(const Column& column,
                           const std::vector<std::string>& literals) const override {
     std::vector<std::string> bytes;
     for (const std::string& literal : literals) {
-      bytes.push_back(bytes_of(column, literal));
+      bytes.push_back(is_bytes(literal) ? literal : bytes_of(column, literal));
     }
     return bytes_of(column, reference(column)) + " IN (" + join(bytes, ", ") + ")";
   }

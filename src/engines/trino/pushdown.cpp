@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engines/trino/dialect.h"
+#include "engines/trino/types.h"
 
 namespace lockstep::trino {
 namespace {
@@ -44,7 +45,14 @@ std::optional<std::string> own_text(const Column& column) {
   if (!element || element->padded || (!is_number(element->kind) && element->kind != Kind::text)) {
     return std::nullopt;
   }
-  return "json_format(CAST(" + dialect().reference(column) + " AS json))";
+  std::string value = dialect().reference(column);
+  if (element->kind == Kind::text) {
+    if (column.type.name.starts_with("array(array")) {
+      return std::nullopt;
+    }
+    value = fmt::format("transform({}, lockstep_item -> {})", value, exact_text("lockstep_item"));
+  }
+  return "json_format(CAST(" + value + " AS json))";
 }
 
 class TrinoPushdown : public Pushdown {
@@ -79,6 +87,8 @@ class TrinoPushdown : public Pushdown {
   }
 
   std::string length(const std::string& text) const override { return "length(" + text + ")"; }
+  // A byte that starts no character has no length.
+  std::string is_empty(const std::string& text) const override { return text + " = ''"; }
   std::string integer_text(const std::string& integer) const override { return as_text(integer); }
 
   std::string trimmed(const std::string& text) const override {

@@ -92,11 +92,31 @@ Type read_type(const nlohmann::json& signature) {
   return type;
 }
 
-bool has_instant(const Type& type) {
-  return type.kind == Kind::instant || std::ranges::any_of(type.parts, has_instant);
+bool travels_whole(const Type& type) {
+  return type.kind != Kind::instant && type.kind != Kind::text &&
+         std::ranges::all_of(type.parts, travels_whole);
+}
+
+// Hex is longer than the text that it stands for.
+Type with_unbounded_text(Type type) {
+  if (type.kind == Kind::text) {
+    type.family = "varchar";
+    type.numbers.clear();
+  }
+  for (Type& part : type.parts) {
+    part = with_unbounded_text(std::move(part));
+  }
+  type.name = name_of(type);
+  return type;
 }
 
 }  // namespace
+
+std::string exact_text(const std::string& text) {
+  return fmt::format(
+      R"(IF(strpos(from_utf8(to_utf8({0})), U&'\FFFD') = 0, {0}, U&'\FFFD' || to_hex(to_utf8({0}))))",
+      text);
+}
 
 ColumnType Type::described() const {
   ColumnType type{.kind = kind, .name = name, .padded = family == "char"};
@@ -111,27 +131,34 @@ ColumnType Type::described() const {
   return type;
 }
 
-std::string Type::in_utc(const std::string& value, int depth) const {
-  if (!has_instant(*this)) {
+std::string Type::exact(const std::string& value, int depth) const {
+  if (travels_whole(*this)) {
     return value;
+  }
+  if (family == "char") {
+    return exact_text(fmt::format("rpad(CAST({} AS varchar), {}, ' ')", value, numbers.at(0)));
+  }
+  if (kind == Kind::text) {
+    return exact_text(value);
   }
   if (kind == Kind::instant) {
     return "at_timezone(" + value + ", 'UTC')";
   }
   const std::string item = fmt::format("lockstep_item_{}", depth);
   if (family == "array") {
-    return fmt::format("transform({}, {} -> {})", value, item, parts[0].in_utc(item, depth + 1));
+    return fmt::format("transform({}, {} -> {})", value, item, parts[0].exact(item, depth + 1));
   }
   if (family == "map") {
     return fmt::format(
         "transform_values(transform_keys({0}, ({1}, {1}_v) -> {2}), ({1}_k, {1}) -> {3})", value,
-        item, parts[0].in_utc(item, depth + 1), parts.at(1).in_utc(item, depth + 1));
+        item, parts[0].exact(item, depth + 1), parts.at(1).exact(item, depth + 1));
   }
   std::vector<std::string> fields;
   for (const Type& part : parts) {
-    fields.push_back(part.in_utc(fmt::format("{}[{}]", value, fields.size() + 1), depth));
+    fields.push_back(part.exact(fmt::format("{}[{}]", value, fields.size() + 1), depth));
   }
-  return fmt::format("IF({} IS NOT NULL, CAST(ROW({}) AS {}))", value, join(fields, ", "), name);
+  return fmt::format("IF({} IS NOT NULL, CAST(ROW({}) AS {}))", value, join(fields, ", "),
+                     with_unbounded_text(*this).name);
 }
 
 ResultColumn read_column(const nlohmann::json& column) {

@@ -8,6 +8,14 @@
 
 namespace lockstep::trino {
 
+// The protocol replaces bytes that are not UTF-8, which a file behind Hive may well hold, with
+// this.
+inline constexpr std::string_view kReplacement = "\uFFFD";
+
+// SQL for a varchar. One with such bytes, or with kReplacement itself, becomes kReplacement and all
+// its bytes in hex.
+std::string exact_text(const std::string& text);
+
 struct Type {
   std::string name;    // Such as decimal(10, 2).
   std::string family;  // Such as decimal.
@@ -18,9 +26,10 @@ struct Type {
 
   ColumnType described() const;
 
-  // SQL for `value` with every zoned timestamp in it moved to UTC. The protocol gives one as a
-  // clock reading and a zone's name, which is ambiguous in the hour that is repeated each autumn.
-  std::string in_utc(const std::string& value, int depth = 0) const;
+  // SQL for `value` in a form that the protocol carries whole. Zoned timestamps are moved to UTC: a
+  // clock reading and a zone's name are ambiguous in the hour that is repeated each autumn. Text is
+  // written as `exact_text` does.
+  std::string exact(const std::string& value, int depth = 0) const;
 };
 
 struct ResultColumn {

@@ -22,6 +22,16 @@ std::string findings(const std::vector<std::string>& arguments) {
   return summary.substr(0, summary.find("\nnotice"));
 }
 
+TEST(OdbcMariadb, StrayBytesStayApart) {
+  const std::string table =
+      "CREATE TABLE t (k varchar(3) PRIMARY KEY, v char(1)) CHARSET cp1250 COLLATE cp1250_bin;"
+      "INSERT INTO t VALUES ('?', '?'), (x'83', x'81'), ";
+  const Database source("mariadb", table + "(x'81', x'81')");
+  const Database target("mariadb", table + "(x'81', x'83')");
+  EXPECT_EQ(findings({"diff", odbc_url(source), odbc_url(target), "--page-size=2"}),
+            "mismatch\nchanged {\"k\": \"\uFFFDcp1250:81\"} v");
+}
+
 class OdbcDriver : public testing::TestWithParam<std::string> {};
 
 // Several blocks of short values, and values that end on and around the ends of pieces.

@@ -1,5 +1,7 @@
 #include "base/text.h"
+#include "engines/mysql/charsets.h"
 #include "engines/mysql/client.h"
+#include "engines/mysql/dialect.h"
 #include "engines/mysql/scratch.h"
 #include "engines/odbc/dialects/dialects.h"
 
@@ -78,7 +80,6 @@ class Mariadb : public OdbcDialect {
                       .has_backslash_escapes = true,
                       .unsupported = {"#", "--", "/*"}},
             .begin_snapshot = {"START TRANSACTION READ ONLY"},
-            .exact = "CAST(CONVERT({} USING utf8mb4) AS BINARY)",
             .nulls_first = "{}",
         }) {}
 
@@ -96,10 +97,33 @@ class Mariadb : public OdbcDialect {
     return mysql::quote_text(text);
   }
 
+  void complete(Link& link, Table& table) const override {
+    mysql::ask_charsets(table, [&](const std::string& sql) { return link.query(sql).at(0); });
+  }
+
+  std::string select_item(const Column& column) const override {
+    return column.stray_charset.empty() ? OdbcDialect::select_item(column)
+                                        : mysql::unicode_text(column);
+  }
+
+  std::string literal(const Column& column, const Value& value) const override {
+    return mysql::stray_literal(column, value).value_or(OdbcDialect::literal(column, value));
+  }
+
+  std::string is_any_of(const Column& column,
+                        const std::vector<std::string>& literals) const override {
+    return mysql::dialect().is_any_of(column, literals);
+  }
+
+  std::string exact_match(const Column& column,
+                          const std::vector<std::string>& literals) const override {
+    return mysql::dialect().exact_match(column, literals);
+  }
+
   // These sort by their numbers, and compare by their names.
   Column walk_column(const Column& column) const override {
     if (column.type.name != "enum" && column.type.name != "set") {
-      return OdbcDialect::walk_column(column);
+      return mysql::walk_text(OdbcDialect::walk_column(column));
     }
     return {.name = column.name,
             .type = {.kind = Kind::integer},

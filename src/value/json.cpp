@@ -10,6 +10,8 @@
 namespace lockstep {
 namespace {
 
+constexpr std::string_view kShiftedArray = R"({"lower_bounds":[)";
+
 bool needs_escape(char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < 0x20; }
 
 std::string_view take_plain(std::string_view& text) {
@@ -82,7 +84,7 @@ bool JsonCanonicalizer::value(size_t depth, const ElementRule& rule) {
     return array(depth + 1, rule);
   }
   if (skip('{')) {
-    return object(depth + 1);
+    return object(depth + 1, rule);
   }
   Value found;
   if (!scalar(found)) {
@@ -107,7 +109,7 @@ bool JsonCanonicalizer::array(size_t depth, const ElementRule& rule) {
   return true;
 }
 
-bool JsonCanonicalizer::object(size_t depth) {
+bool JsonCanonicalizer::object(size_t depth, const ElementRule& rule) {
   out_ += '{';
   const size_t start = out_.size();
   const size_t first_member = members_.size();
@@ -119,7 +121,8 @@ bool JsonCanonicalizer::object(size_t depth) {
     append_string(token_, out_);
     const size_t name_size = out_.size() - member_start;
     out_ += ':';
-    if (!value(depth, {})) {
+    const bool holds_elements = rule && token_ == "elements" && out_.starts_with(kShiftedArray);
+    if (!value(depth, holds_elements ? rule : ElementRule())) {
       return false;
     }
     out_ += ',';
@@ -285,7 +288,7 @@ std::string begin_shifted_array(const std::vector<int64_t>& lower_bounds) {
   for (const int64_t bound : lower_bounds) {
     bounds.push_back(std::to_string(bound));
   }
-  return R"({"lower_bounds":[)" + join(bounds, ",") + R"(],"elements":)";
+  return std::string(kShiftedArray) + join(bounds, ",") + R"(],"elements":)";
 }
 
 }  // namespace lockstep

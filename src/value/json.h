@@ -17,7 +17,8 @@ inline constexpr size_t kDeepestJson = 2000;
 // digit, which is why no JSON library serves. Reuses its memory from call to call.
 class JsonCanonicalizer {
  public:
-  // May replace each boolean, decimal and text that is not inside an object.
+  // May replace each boolean, decimal and text that is not inside an object, other than the one
+  // that `begin_shifted_array` opens.
   using ElementRule = std::function<Value(const Value&)>;
 
   // False if `text` is not JSON. Throws LIMIT_EXCEEDED past kDeepestJson levels.
@@ -35,7 +36,7 @@ class JsonCanonicalizer {
 
   bool value(size_t depth, const ElementRule& rule);
   bool array(size_t depth, const ElementRule& rule);
-  bool object(size_t depth);
+  bool object(size_t depth, const ElementRule& rule);
   bool scalar(Value& out);
   bool string();
   bool escape();

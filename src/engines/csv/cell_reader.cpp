@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engines/csv/arrays.h"
 
 namespace lockstep::csv {
 namespace {
@@ -10,12 +11,20 @@ namespace {
 constexpr std::string_view kDecimalOption = "--decimal-mark comma or --decimal-mark point";
 constexpr std::string_view kDateOption = "--date-order dmy or --date-order mdy";
 
-bool is_verbatim(Kind kind, const Options& options) {
+bool is_clickhouse_container(const ColumnType& type) {
+  return type.name.starts_with("Array(") || type.name.starts_with("Map(");
+}
+
+bool is_verbatim(const ColumnType& type, const Options& options) {
+  const Kind kind = type.kind;
+  if (is_clickhouse_container(type)) {
+    return false;
+  }
   if (kind == Kind::unknown) {
     return !options.decimal_mark && !options.date_order;
   }
   return !is_number(kind) && !is_moment(kind) && kind != Kind::time && kind != Kind::binary &&
-         kind != Kind::uuid;
+         kind != Kind::uuid && kind != Kind::array;
 }
 
 // No digit, sign, point or letter is below '-' or outside ASCII, and all that groups digits is.
@@ -35,7 +44,7 @@ CellReader::CellReader(const Column& column, const Options& options, bool may_qu
       options_(&options),
       null_text_(options.null_text ? &*options.null_text : nullptr),
       may_quote_values_(may_quote_values),
-      is_verbatim_(is_verbatim(column.type.kind, options)) {}
+      is_verbatim_(is_verbatim(column.type, options)) {}
 
 void CellReader::read_typed(const Cell& cell, Value& out) {
   const Kind kind = column_->type.kind;
@@ -49,6 +58,8 @@ void CellReader::read_typed(const Cell& cell, Value& out) {
   } else if (text.empty()) {
     out.tag = cell.quoted ? Tag::text : Tag::null;
     out.bytes = cell.quoted ? cell.text : text;
+  } else if (kind == Kind::array || kind == Kind::json) {
+    out.bytes = container(text);
   } else if (is_number(kind)) {
     out.bytes = number(text);
   } else if (is_moment(kind)) {
@@ -68,6 +79,18 @@ std::string_view CellReader::binary(std::string_view text) {
   }
   storage_ = std::move(*bytes);
   return storage_;
+}
+
+std::string_view CellReader::container(std::string_view text) {
+  const ColumnType& type = column_->type;
+  const std::string_view element = type.element ? std::string_view(type.element->name) : "";
+  if (element == "money") {
+    return storage_ = respell_amounts(text);
+  }
+  if (element == "box") {
+    return storage_ = respell_boxes(text);
+  }
+  return is_clickhouse_container(type) ? storage_ = respell_clickhouse_container(text) : text;
 }
 
 std::string_view CellReader::number(std::string_view text) {

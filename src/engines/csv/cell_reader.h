@@ -33,6 +33,7 @@ class CellReader {
  private:
   void read_typed(const Cell& cell, Value& out);
   std::string_view binary(std::string_view text);
+  std::string_view container(std::string_view text);
   std::string_view number(std::string_view text);
   std::string_view moment(std::string_view text);
   std::string_view untyped(std::string_view text);

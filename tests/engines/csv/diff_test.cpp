@@ -48,12 +48,15 @@ constexpr const char* kEveryType = R"(
     (2, '', false, 'NaN', 5, '-Infinity', '-0', '', '', '', NULL, '""', '{}', 'infinity', '-infinity',
      '1800-01-01', '00:00', NULL, '0', '{}', '{}', '{}', '{}', '{}', 'sad', '::1', '000');
   INSERT INTO t (id, code, note) VALUES (3, '1,5', '03/04/2024');
+  CREATE TABLE odd AS SELECT '{1234.5,-2,NULL}'::money[] AS cash, '[0:1]={1,2}'::int[] AS shifted,
+    '[0:0][2:2]={{5}}'::money[] AS grid, '[2:2]={"2024-03-10 02:30+05:30"}'::timestamptz[] AS stamps,
+    ARRAY[box '(1,1),(0,0)', NULL, box '(2,2),(0,0)', box '(3,3),(0,0)'] AS boxes;
   CREATE TABLE loose AS VALUES (1, 'a'), (NULL, NULL), (1, 'a');
   CREATE TABLE single AS VALUES ('a'), (NULL), ('');)";
 
 TEST_F(Csv, TablesExportedByPsqlMatchTheirSource) {
   const Database database("postgres", kEveryType);
-  for (const std::string table : {"t", "loose", "single"}) {
+  for (const std::string table : {"t", "odd", "loose", "single"}) {
     database.execute(fmt::format(
         "SET timezone = 'Asia/Kolkata';\n\\copy {0} TO '{1}/{0}.csv' CSV HEADER", table, folder()));
   }
@@ -69,6 +72,20 @@ TEST_F(Csv, TablesExportedByPsqlMatchTheirSource) {
                                   R"(changed {"code": "     ", "id": 2} note)"
                                   "\n"
                                   R"(changed {"code": "AB   ", "id": 9223372036854775807} bytes)"));
+}
+
+TEST_F(Csv, ATableExportedByClickHouseMatchesItsSource) {
+  const Database database("clickhouse", R"(
+    CREATE TABLE t (id Int32, texts Array(Nullable(String)), reals Array(Array(Float64)),
+      days Array(Date), names Map(String, String), counts Map(Int8, Array(Int8))) ORDER BY id;
+    INSERT INTO t VALUES (1, ['it\'s', '"[a, b]":\\\n', 'NULL', NULL], [[1.5, nan], [-inf]],
+      ['2024-02-29'], {'a': 'b'}, {-1: [2]}), (2, [], [], [], {}, {});)");
+  const std::string path =
+      file("t.csv", database.execute("SELECT * FROM t FORMAT CSVWithNames") + '\n');
+  EXPECT_EQ(summary_of({"diff", database.url(), path, "-kid"}), "match");
+  database.execute("ALTER TABLE t UPDATE texts = [NULL] WHERE id = 2 SETTINGS mutations_sync = 1");
+  EXPECT_EQ(summary_of({"diff", path, database.url(), "-kid"}),
+            "mismatch\nchanged {\"id\": 2} texts");
 }
 
 constexpr const char* kOrders = R"(

@@ -19,6 +19,20 @@ std::vector<Rename> reversed(std::vector<Rename> renames) {
   return renames;
 }
 
+std::vector<Notice> doubts(const Snapshot& from, const Snapshot& to) {
+  std::vector<Notice> notices;
+  for (const Snapshot* state : {&from, &to}) {
+    for (const auto& [id, object] : state->objects) {
+      if (object.spec.has(kDoubt)) {
+        notices.push_back({"NOT_READ_EXACTLY", id + ": " + object.spec[kDoubt]});
+      }
+    }
+  }
+  std::ranges::sort(notices, {}, &Notice::message);
+  notices.erase(std::ranges::unique(notices).begin(), notices.end());
+  return notices;
+}
+
 template <typename T>
 void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
@@ -65,6 +79,7 @@ Comparison::Comparison(Snapshot& from, Snapshot& to, CompareOptions options)
     }
   }
   append(scope_.notices, notices);
+  append(scope_.notices, doubts(from, to));
   // Both directions run on the server that holds the first state.
   to.settings = from.settings;
 }

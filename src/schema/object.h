@@ -37,6 +37,8 @@ inline constexpr std::string_view kTable = "table";
 inline constexpr std::string_view kColumn = "column";  // Its parent is a table.
 inline constexpr std::string_view kType = "type";      // Of a column.
 inline constexpr std::string_view kOwner = "owner";    // Compared only on request.
+inline constexpr std::string_view kDoubt =
+    "doubt";  // What could not be read exactly. Not compared.
 
 // "KIND NAME". A kind holds no space.
 std::string make_id(std::string_view kind, std::string_view name);

@@ -163,7 +163,8 @@ TEST_P(Migrate, RefusesASecondRunnerAndSurvivesAKilledOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Engines, Migrate,
-                         testing::Values("sqlite", "postgres", "mariadb", "mysql84", "clickhouse"),
+                         testing::Values("sqlite", "postgres", "mariadb", "mysql84", "mysql96",
+                                         "clickhouse"),
                          [](const auto& each) { return each.param; });
 
 TEST(MigrateFiles, AnEditedMissingOrMisnumberedOneStopsEverything) {

@@ -36,7 +36,7 @@ void PrintTo(const EngineCase& each, std::ostream* out) { *out << name_of(each);
 
 std::vector<EngineCase> engine_cases() {
   std::vector<EngineCase> cases;
-  for (const std::string server : {"sqlite", "mariadb", "mysql84"}) {
+  for (const std::string server : {"sqlite", "mariadb", "mysql84", "mysql96"}) {
     const std::string folder = server == "sqlite" ? "schemas_sqlite" : "schemas_mysql";
     for (const auto& entry :
          std::filesystem::directory_iterator(project_path("tests/cases/" + folder))) {
@@ -163,6 +163,46 @@ TEST(MysqlSqlite, TheCaseOfATableInARoutineCounts) {
   const Database same("mariadb", "CREATE PROCEDURE p() update Foo set A = 1");
   EXPECT_EQ(schema_diff(upper.url(), lower.url()).code, 1);
   EXPECT_EQ(plan_of(upper.url(), same.url()), "");
+}
+
+std::string labelled(const std::string& face) {
+  return fmt::format(
+      "SET NAMES utf8mb4; CREATE TABLE t (e ENUM('a', '?', 'b{0}'), s SET('a', 'b', '{0}')) "
+      "CHARSET utf8mb4 COLLATE utf8mb4_bin;",
+      face);
+}
+
+TEST(MysqlSqlite, LabelsKeepCharactersThatTheServerPrintsAsQuestionMarks) {
+  for (const char* server : {"mariadb", "mysql96"}) {
+    const Database from(server, labelled("😀"));
+    const Database to(server, labelled("😁"));
+    const Finished done = schema_diff(from.url(), to.url(), {"--format", "sql"});
+    EXPECT_THAT(done.out,
+                testing::AllOf(HasSubstr("enum('a','?','b😁')"), HasSubstr("set('a','b','😁')")));
+    from.execute(done.out);
+    EXPECT_EQ(plan_of(from.url(), to.url()), "");
+  }
+}
+
+TEST(MysqlSqlite, LabelsThatTheServerKeepsToItselfGetANotice) {
+  const Database from("mysql84", labelled("😀"));
+  const Database to("mysql84", labelled("😁"));
+  EXPECT_THAT(schema_diff(from.url(), to.url()).out,
+              testing::ContainsRegex("column t.e: .*NOT_READ_EXACTLY"));
+}
+
+TEST(MysqlSqlite, AStringFromALatin1ClientKeepsItsBytes) {
+  const auto table = [](const char* letter) {
+    return fmt::format(
+        "SET NAMES latin1; CREATE TABLE t (v VARCHAR(9), CONSTRAINT c CHECK (v <> '\\'{}'));",
+        letter);
+  };
+  const Database from("mysql84", table("\xE8"));
+  const Database to("mysql84", table("\xE9"));
+  const Finished done = schema_diff(from.url(), to.url(), {"--format", "sql"});
+  EXPECT_THAT(done.out, HasSubstr("_latin1 0x27E9"));
+  from.execute(done.out);
+  EXPECT_EQ(plan_of(from.url(), to.url()), "");
 }
 
 TEST(MysqlSqlite, APlanArrivesThoughTheServerRenamesAForeignKeysIndex) {

@@ -70,7 +70,7 @@ std::string foreign_key_form(const std::string& sql) {
 Spec canonical_spec(const Object& object) {
   Spec spec = object.spec;
   for (const std::string_view attribute :
-       {kPosition, kOptionalDefault, kUnnamed, kFeatures, kPeriods}) {
+       {kPosition, kOptionalDefault, kUnnamed, kFeatures, kPeriods, kDoubt}) {
     spec.erase(attribute);
   }
   for (const std::string_view attribute : {kGenerated, kExtra, kPartitioning}) {

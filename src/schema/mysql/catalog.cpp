@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "schema/mysql/exact_text.h"
 
 namespace lockstep::schema::mysql {
 namespace {
@@ -118,8 +119,13 @@ class CatalogReader {
                                                "CREATE ALGORITHM=UNDEFINED ", "CREATE "));
       } else {
         collations[name][""] = row[2];
-        read_table(name, portable(without_markers(show("TABLE", name)[1])), collations[name],
-                   state_);
+        read_table(name, portable(without_markers(show_create_table(client_, name))),
+                   collations[name], state_);
+      }
+    }
+    for (auto& [id, object] : state_.objects) {
+      if (object.kind == kColumn) {
+        restore_characters(client_, object);
       }
     }
   }

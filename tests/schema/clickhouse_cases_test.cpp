@@ -12,6 +12,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "engines/clickhouse/client.h"
 #include "schema/postgres_support.h"
 #include "support/paths.h"
 
@@ -112,6 +113,25 @@ TEST_P(ClickHouseCase, IsRebuiltFromASnapshot) {
   copy.execute(schema_diff(copy.url(), snapshot, {"--format=sql"}).out);
   EXPECT_EQ(catalog_of(copy), catalog_of(wanted));
   EXPECT_EQ(schema_diff(copy.url(), wanted.url()).out, "The schemas match.\n");
+}
+
+// The test server has no Keeper to run them through, but it does parse them.
+TEST_P(ClickHouseCase, TheServerReadsEveryStatementAsOneForTheCluster) {
+  const Database database("clickhouse", section["old"]);
+  const std::string wanted = put(files, "new.sql", section["new"]);
+  const std::string script =
+      schema_diff(database.url(), wanted, options({"--format=sql", "--cluster=main"})).out;
+  EXPECT_EQ(script.empty(), section["plan"].empty());
+  for (const std::string& statement : split(replace_all(script, ";\n", "\1"), '\1')) {
+    if (!trim(statement).empty()) {
+      const std::string read = database.execute(
+          fmt::format("SELECT formatQuerySingleLine({})", clickhouse::quote_text(statement)));
+      EXPECT_NE(contains(read, " ON CLUSTER main"), read.starts_with("SELECT ") ||
+                                                        read.starts_with("INSERT ") ||
+                                                        read.starts_with("SET "))
+          << read;
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(ClickHouse, ClickHouseCase, testing::ValuesIn(case_names()),

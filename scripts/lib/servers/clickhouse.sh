@@ -29,12 +29,16 @@ CPP
 
 # Each user's password is its name. Their profiles are those that a comparison has to cope with.
 clickhouse_configuration() {
-  local port=$1 user
+  local port=$1 native_port=$2 user
   cat <<XML
 <clickhouse>
   <listen_host>127.0.0.1</listen_host>
   <http_port>$port</http_port>
   <send_crash_reports><enabled>false</enabled></send_crash_reports>
+  <tcp_port>$native_port</tcp_port>
+  <remote_servers><main><shard>
+    <replica><host>127.0.0.1</host><port>$native_port</port></replica>
+  </shard></main></remote_servers>
   <users_config>$PWD/config.xml</users_config>
   <quotas><default/></quotas>
   <profiles>
@@ -70,12 +74,13 @@ XML
 
 start_clickhouse() {
   install_packages curl
-  local program port
+  local program port native_port
   program=$(clickhouse_program)
   port=$(free_port)
-  clickhouse_configuration "$port" >config.xml
+  until native_port=$(free_port) && ((native_port != port)); do :; done
+  clickhouse_configuration "$port" "$native_port" >config.xml
   # The program ends with its last statement, so that one sleeps for a day.
-  TZ=UTC setsid "$program" --config-file=config.xml --path=data --query="SYSTEM START LISTEN HTTP;
+  TZ=UTC setsid "$program" --config-file=config.xml --path=data --query="SYSTEM START LISTEN QUERIES ALL;
     SELECT sleepEachRow(1) FROM numbers(86400) SETTINGS max_block_size = 1 FORMAT Null" \
     >log 2>&1 </dev/null &
   echo $! >pid

@@ -6,7 +6,9 @@
 
 #include "support/database.h"
 #include "support/errors.h"
+#include "support/paths.h"
 #include "support/process.h"
+#include "support/summary.h"
 
 namespace lockstep::clickhouse {
 namespace {
@@ -34,6 +36,25 @@ TEST(ClickhouseClient, ReturnsEveryByteOfText) {
                   .query(fmt::format("SELECT {1}, NULL, 7 FROM (SELECT {0} AS {1})",
                                      quote_text(bytes), name)),
               ElementsAre(ElementsAre(bytes, "", "7")));
+}
+
+TEST(ClickhouseClient, SpeaksTlsAndChecksBothCertificates) {
+  const Database database("clickhouse", R"(
+    CREATE TABLE a ORDER BY number AS SELECT number, toString(number) AS v FROM numbers(200000);
+    CREATE TABLE b ORDER BY number AS SELECT * FROM a WHERE number <> 7;)");
+  const std::string server =
+      fmt::format("clickhouse://reader:reader@{}/{}?",
+                  test::required_variable("LOCKSTEP_TEST_TLS_PROXY"), database.name());
+  const std::string files = test::required_variable("LOCKSTEP_TEST_TLS_PROXY_FILES");
+  const std::string trust = fmt::format("sslrootcert={}/certificate.pem", files);
+  const std::string identity = fmt::format("sslcert={0}/certificate.pem&sslkey={0}/key.pem", files);
+  const std::string url = server + trust + '&' + identity;
+  for (const char* strategy : {"--strategy=stream", "--strategy=pushdown"}) {
+    EXPECT_EQ(test::summary_of({"diff", url, url, "-ta=b", "-knumber", strategy}),
+              "mismatch\nmissing_in_target {\"number\": 7}");
+  }
+  EXPECT_THAT(error_of([&] { reader(server + identity); }), StartsWith("TLS_FAILED"));
+  EXPECT_THAT(error_of([&] { reader(server + trust); }), StartsWith("CONNECTION_"));
 }
 
 TEST(ClickhouseClient, WritesOnlyInAWritingSession) {

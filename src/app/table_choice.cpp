@@ -29,7 +29,7 @@ Both<std::string> name_pair(const std::string& text, const Directories& director
     if (own == nullptr || names[opposite(side)] != text || other.find(text) != nullptr) {
       continue;
     }
-    for (const std::string& spelling : {own->name.name, own->name.schema + '.' + own->name.name}) {
+    for (const std::string& spelling : {own->name.name, full_name(own->name)}) {
       names[opposite(side)] = other.find(spelling) == nullptr ? names[opposite(side)] : spelling;
     }
   }

@@ -7,8 +7,6 @@
 namespace lockstep {
 namespace {
 
-std::string full_name(const TableName& name) { return name.schema + '.' + name.name; }
-
 struct Candidates {
   std::vector<const CatalogEntry*> entries;
   std::vector<std::string> labels;
@@ -57,6 +55,8 @@ std::vector<std::optional<size_t>> find_partners(const Candidates& sources,
 }
 
 }  // namespace
+
+std::string full_name(const TableName& name) { return name.schema + '.' + name.name; }
 
 TableDirectory::TableDirectory(Catalog catalog, Side side)
     : catalog_(std::move(catalog)), side_(side), labels_(labels(false)), qualified_(labels(true)) {}

@@ -10,6 +10,9 @@
 
 namespace lockstep {
 
+// "schema.table".
+std::string full_name(const TableName& name);
+
 // One side's tables, by the names that users give them: bare in the default schema, and
 // "schema.table" elsewhere.
 class TableDirectory {

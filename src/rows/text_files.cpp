@@ -24,7 +24,8 @@ std::vector<std::string> names_of(const Table& table) {
   return names;
 }
 
-// "Order ID" becomes order_id, unless the user has called it by its own name.
+// "Order ID" becomes order_id, unless the user has called it by its own name. This only settles
+// the names in reports and keys: ColumnPairing pairs the columns, renamed or not.
 void take_names(Table& file, const Table& other, const CompareOptions& options) {
   const auto partners = pair_headers(names_of(file), names_of(other));
   for (size_t i = 0; i < partners.size(); ++i) {

@@ -7,10 +7,11 @@
 namespace lockstep {
 namespace {
 
-// Arithmetic on any other would overflow.
+// Arithmetic on any other would overflow. The bound leaves room for a zone's offset above what
+// decoders let in.
 bool is_sound_time(const Value& value) {
-  constexpr int64_t kMostSeconds = int64_t{3} << 61;
-  const bool in_range = value.integer > -kMostSeconds && value.integer < kMostSeconds;
+  constexpr int64_t kMostPackedSeconds = int64_t{3} << 61;
+  const bool in_range = value.integer > -kMostPackedSeconds && value.integer < kMostPackedSeconds;
   return (in_range || (value.tag != Tag::time && value.is_endless())) && value.picoseconds >= 0 &&
          value.picoseconds < kPicosecondsPerSecond;
 }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <future>
 
+#include "support/odbc.h"
 #include "support/paths.h"
 #include "support/relay.h"
 #include "support/workplace.h"
@@ -127,6 +128,21 @@ TEST_P(Interruption, ASignalLeavesTheStoreWholeAndNoFile) {
   }
   EXPECT_GT(interrupted, 10);
   EXPECT_TRUE(std::filesystem::is_empty(spill.path()));
+}
+
+TEST_P(Interruption, ASignalEndsAStalledLogin) {
+  for (const bool over_odbc : {false, true}) {
+    std::promise<void> reached;
+    const Relay relay = faulty_source(0, [&] {
+      reached.set_value();
+      return Fault{.stall = true};
+    });
+    Process run(lockstep_command({"diff", over_odbc ? odbc_url(relay.url()) : relay.url(),
+                                  target_.url(), "--connect-timeout=10m", "--format=jsonl"}));
+    reached.get_future().wait();
+    run.signal(SIGINT);
+    EXPECT_EQ(summarize(run.wait()), "failed CANCELLED") << "over ODBC: " << over_odbc;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Servers, Interruption, testing::Values("postgres", "mariadb"),

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "base/abandoned_threads.h"
 #include "base/cancellation.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -79,7 +80,9 @@ class Client::Call {
 Client::Client(Location location, SessionOptions options, Access access)
     : location_(std::move(location)),
       options_(std::move(options)),
-      session_(log_in(location_, options_.connect_timeout, options_.stall_timeout)) {
+      session_(call_unless_cancelled(options_.stop, [location = location_, options = options_] {
+        return log_in(location, options.connect_timeout, options.stall_timeout);
+      })) {
   pin(access);
 }
 

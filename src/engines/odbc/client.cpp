@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/abandoned_threads.h"
 #include "base/text.h"
 #include "engines/connection_string.h"
 #include "engines/odbc/fetching.h"
@@ -25,9 +26,12 @@ class DriverLink : public Link {
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(session_->options.connect_timeout);
     SQLSetConnectAttrW(handle(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(seconds.count()), 0);
 
-    std::vector<Unit> text = widen(connection_string(attributes));
-    if (!SQL_SUCCEEDED(SQLDriverConnectW(handle(), nullptr, text.data(), SQL_NTS, nullptr, 0,
-                                         nullptr, SQL_DRIVER_NOPROMPT))) {
+    auto log_in = [session = session_, text = widen(connection_string(attributes))]() mutable {
+      return SQLDriverConnectW(session->connection.get(), nullptr, text.data(), SQL_NTS, nullptr, 0,
+                               nullptr, SQL_DRIVER_NOPROMPT);
+    };
+    const SQLRETURN result = call_unless_cancelled(session_->options.stop, std::move(log_in));
+    if (!SQL_SUCCEEDED(result)) {
       Diagnostic cause = failure(SQL_HANDLE_DBC, handle());
       for (const Attribute& attribute : attributes) {
         if (attribute.is_secret() && attribute.plain_value().size() >= kShortestHiddenSecret) {

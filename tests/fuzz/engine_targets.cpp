@@ -8,6 +8,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "engines/clickhouse/decoder.h"
+#include "engines/csv/arrays.h"
 #include "engines/csv/reader.h"
 #include "engines/location.h"
 #include "engines/odbc/decoder.h"
@@ -120,6 +121,12 @@ void csv_file(std::string_view input) {
                  wanted, show);
 }
 
+void csv_array(std::string_view input) {
+  csv::respell_amounts(input);
+  csv::respell_boxes(input);
+  csv::respell_clickhouse_container(input);
+}
+
 // URLs and ODBC connection strings.
 void location(std::string_view input) {
   mask_passwords(input);
@@ -129,9 +136,13 @@ void location(std::string_view input) {
 }  // namespace
 
 std::vector<Target> engine_targets() {
-  return {{"postgres_copy", postgres_copy}, {"clickhouse_rows", clickhouse_rows},
-          {"trino_page", trino_page},       {"odbc_text", odbc_text},
-          {"csv_file", csv_file},           {"location", location}};
+  return {{"postgres_copy", postgres_copy},
+          {"clickhouse_rows", clickhouse_rows},
+          {"trino_page", trino_page},
+          {"odbc_text", odbc_text},
+          {"csv_file", csv_file},
+          {"csv_array", csv_array},
+          {"location", location}};
 }
 
 }  // namespace lockstep::fuzz

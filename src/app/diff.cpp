@@ -1,8 +1,11 @@
 #include "app/diff.h"
 
+#include <algorithm>
+
 #include "app/project.h"
 #include "app/table_choice.h"
 #include "base/stopwatch.h"
+#include "base/text.h"
 #include "rows/compare.h"
 
 namespace lockstep {
@@ -16,6 +19,28 @@ TableResult without_partner(const TableJob& job) {
                        fmt::format("the target has no table '{}'; pair it with --table "
                                    "SOURCE=TARGET, or leave it out with --exclude-table",
                                    job.tables[source_side])}}};
+}
+
+// Each of several tables may lack a column that an option names, but if all do it is a slip.
+void note_unused_fields(const CompareOptions& options, RunResult& result) {
+  for (const auto& field : options.fields) {
+    size_t tables_without = 0;
+    std::vector<std::string> compared;
+    for (const TableResult& table : result.tables) {
+      const bool is_without = table.has_notice("TABLE_MISSING_IN_TARGET") ||
+                              std::ranges::count(table.unused_fields, field.first) > 0;
+      tables_without += is_without ? 1 : 0;
+      compared.insert(compared.end(), table.footing.columns.begin(), table.footing.columns.end());
+    }
+    if (tables_without == result.tables.size()) {
+      const std::string& renamed = field.second.target;
+      result.notices.push_back(
+          {"OPTION_UNUSED",
+           fmt::format("no compared table has a column '{}'{}", field.first,
+                       renamed.empty() ? suggest(field.first, compared)
+                                       : fmt::format(" with '{}' in its target", renamed))});
+    }
+  }
 }
 
 }  // namespace
@@ -48,6 +73,7 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
                           .options = job.options},
                          job.locations, result.tables[index]);
   });
+  note_unused_fields(request.options, result);
   result.elapsed = watch.elapsed();
   return result;
 }

@@ -82,7 +82,9 @@ void ColumnPairing::apply_fields(const CompareOptions& options,
       pairs_[*source].field = field;
     } else if (target && field.exclude) {
       target_is_excluded[*target] = true;
-    } else if (!options.fields_are_optional) {
+    } else if (options.fields_are_optional) {
+      unused_fields_.push_back(name);
+    } else {
       throw unknown(source_side, name);
     }
     if (source && !field.target.empty() && !names_[target_side].find(field.target)) {
@@ -90,6 +92,7 @@ void ColumnPairing::apply_fields(const CompareOptions& options,
         throw unknown(target_side, field.target);
       }
       pairs_[*source].field.target.clear();
+      unused_fields_.push_back(name);
     }
   }
 }

@@ -37,6 +37,9 @@ class ColumnPairing {
   // Those that have no partner and are not excluded.
   const std::vector<const Column*>& only_in_target() const { return only_in_target_; }
 
+  // The optional fields that fit no column.
+  const std::vector<std::string>& unused_fields() const { return unused_fields_; }
+
  private:
   void apply_fields(const CompareOptions& options, std::vector<bool>& target_is_excluded);
   void pair_with(const Both<Table>& tables, const std::vector<bool>& target_is_excluded);
@@ -45,6 +48,7 @@ class ColumnPairing {
   Both<NameIndex> names_;
   std::vector<ColumnPair> pairs_;
   std::vector<const Column*> only_in_target_;
+  std::vector<std::string> unused_fields_;
 };
 
 // The key: the declared one, else a primary key, else a unique index, of either side. Empty if

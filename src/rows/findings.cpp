@@ -186,6 +186,7 @@ void describe_plan(const Plan& plan, TableResult& result) {
   result.has_snapshot =
       plan.tables[source_side]->has_snapshot && plan.tables[target_side]->has_snapshot;
   result.notices = plan.notices;
+  result.unused_fields = plan.unused_fields;
   result.footing = footing_of(plan);
 }
 

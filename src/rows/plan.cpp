@@ -144,7 +144,8 @@ Plan make_plan(const Both<Table>& tables, const CompareOptions& options) {
                              TimeZone::named(options.timezones[target_side])};
   Plan plan{.tables = {&tables[source_side], &tables[target_side]},
             .key_size = key.columns.size(),
-            .key_identity = options.key_identity};
+            .key_identity = options.key_identity,
+            .unused_fields = pairing.unused_fields()};
   add_unpaired_notices(pairing, plan);
   for (const ColumnPair* pair : key.columns) {
     plan.columns.push_back(plan_key_column(*pair, options, zones));

@@ -35,6 +35,7 @@ struct Plan {
   bool loses_columns = false;
 
   std::vector<Notice> notices;
+  std::vector<std::string> unused_fields;
 
   Select select(Side side) const;
   std::vector<const Column*> key(Side side) const;

@@ -66,6 +66,7 @@ struct TableResult {
   Both<Totals> totals;
   Counts counts;
   std::vector<Notice> notices;
+  std::vector<std::string> unused_fields;  // Optional ones that fit no column.
   std::vector<Cause> causes;
   std::chrono::milliseconds elapsed{0};
 

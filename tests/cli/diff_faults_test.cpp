@@ -40,6 +40,20 @@ TEST(DiffInput, UnknownNamesGetTheNearest) {
   expect_refusal(with("--output=" + target.name()), "would overwrite");
 }
 
+TEST(DiffInput, AColumnThatNoneOfSeveralTablesHasIsNamed) {
+  const std::string tables = kTable + std::string("CREATE TABLE notes (id int PRIMARY KEY)");
+  const Database source("sqlite", tables);
+  const Database target("sqlite", tables);
+  const auto report = [&](const std::string& option) {
+    return run_checked(
+        lockstep_command({"diff", source.url(), target.url(), "--format=json", option}));
+  };
+  EXPECT_THAT(report("--exclude=amuont"),
+              AllOf(HasSubstr("OPTION_UNUSED"), HasSubstr("did you mean 'amount'?")));
+  EXPECT_THAT(report("--map=amount=amuont"), HasSubstr("'amount' with 'amuont' in its target"));
+  EXPECT_THAT(report("--exclude=amount"), Not(HasSubstr("OPTION_UNUSED")));
+}
+
 TEST(DiffInput, ADatabaseAlsoPairsWithTheSchemaOfItsName) {
   const Database mariadb("mariadb", kTable);
   const Database postgres("postgres", fmt::format("CREATE SCHEMA {0}; SET search_path = {0}; {1}",

@@ -253,11 +253,22 @@ std::string quote_text(std::string_view text) { return escaped(text, '\''); }
 std::string unescape(std::string_view text) {
   constexpr std::string_view kLetters = "bfnrtav0";
   constexpr std::string_view kMeanings("\b\f\n\r\t\a\v\0", kLetters.size());
+  constexpr std::string_view kThemselves = "\\'\"`/=";
   std::string out;
   for (size_t i = 0; i < text.size(); ++i) {
-    const bool is_escaped = text[i] == '\\' && i + 1 < text.size();
-    const size_t letter = is_escaped ? kLetters.find(text[++i]) : std::string_view::npos;
-    out += letter == std::string_view::npos ? text[i] : kMeanings[letter];
+    const char next = text[i] == '\\' && i + 1 < text.size() ? text[i + 1] : ' ';
+    const auto byte =
+        next == 'x' && i + 3 < text.size() ? from_hex(text.substr(i + 2, 2)) : std::nullopt;
+    if (byte) {
+      out += *byte;
+      i += 3;
+    } else if (kLetters.find(next) != std::string_view::npos) {
+      out += kMeanings[kLetters.find(text[++i])];
+    } else if (kThemselves.find(next) != std::string_view::npos) {
+      out += text[++i];
+    } else {
+      out += text[i];  // Like the server, this keeps a backslash that escapes nothing.
+    }
   }
   return out;
 }

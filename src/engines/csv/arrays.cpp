@@ -9,7 +9,7 @@
 namespace lockstep::csv {
 namespace {
 
-constexpr std::string_view kPunctuation = "[]{},: ";
+constexpr std::string_view kPunctuation = "[]{},: \t\r\n";
 
 // A string with its quotes, one mark of punctuation, or a bare word.
 std::string_view take_token(std::string_view& text) {
@@ -25,17 +25,21 @@ std::string_view take_token(std::string_view& text) {
   return token;
 }
 
+// Whether the text starts with a comma between thousands, which cannot be a decimal mark.
+bool starts_with_grouping(std::string_view text) {
+  return text.size() > 4 && text[0] == ',' && std::ranges::all_of(text.substr(1, 3), is_digit) &&
+         (text[4] == ',' || text[4] == '.');
+}
+
 }  // namespace
 
 std::string respell_amounts(std::string_view text) {
   std::string out;
   bool is_quoted = false;
-  bool is_dollars = false;  // In another currency, a comma may stand before the decimals.
-  for (const char c : text) {
-    is_quoted ^= c == '"';
-    is_dollars = is_quoted && (is_dollars || c == '$');
-    if (c != '$' && (c != ',' || !is_dollars)) {
-      out += c;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    is_quoted ^= text[0] == '"';
+    if (text[0] != '$' && !(is_quoted && starts_with_grouping(text))) {
+      out += text[0];
     }
   }
   return out;
@@ -63,8 +67,9 @@ std::string respell_clickhouse_container(std::string_view text) {
       out += token == "nan" ? "\"NaN\"" : enclose(replace_all(token, "inf", "Infinity"), '"');
     } else {
       // The key of a map may be a number.
-      out += text.starts_with(':') && !token.starts_with('"') && token != " " ? enclose(token, '"')
-                                                                              : std::string(token);
+      out += text.starts_with(':') && !token.starts_with('"') && !trim(token).empty()
+                 ? enclose(token, '"')
+                 : std::string(token);
     }
   }
   return out;

@@ -90,7 +90,10 @@ std::string_view CellReader::container(std::string_view text) {
   if (element == "box") {
     return storage_ = respell_boxes(text);
   }
-  return is_clickhouse_container(type) ? storage_ = respell_clickhouse_container(text) : text;
+  const bool is_postgres_array = type.name.starts_with("Array(") && text.ends_with('}');
+  return is_clickhouse_container(type) && !is_postgres_array
+             ? storage_ = respell_clickhouse_container(text)
+             : text;
 }
 
 std::string_view CellReader::number(std::string_view text) {

@@ -88,6 +88,23 @@ TEST_F(Csv, ATableExportedByClickHouseMatchesItsSource) {
             "mismatch\nchanged {\"id\": 2} texts");
 }
 
+TEST_F(Csv, ArraysFacingClickHouseMayHaveAnyOfTheirSpellings) {
+  const Database database("clickhouse", R"(
+    CREATE TABLE t (id Int32, v Array(String)) ORDER BY id;
+    INSERT INTO t VALUES (1, ['env:prod', 'inf']), (2, ['a:b']), (3, ['\x41', 'C:\dir']), (4, ['a', 'b']))");
+  const std::string path = file("t.csv",
+                                "id;v\n1;{env:prod,inf}\n2;\"[\t\"\"a:b\"\"]\"\n"
+                                "3;['\\x41','C:\\dir']\n4;{'a',b}\n");
+  EXPECT_EQ(summary_of({"diff", database.url(), path, "-kid"}), "mismatch\nchanged {\"id\": 4} v");
+}
+
+TEST_F(Csv, ADecimalCommaInAnArrayOfMoneyGroupsNothing) {
+  const Database database("postgres", "CREATE TABLE t AS SELECT 1 AS id, '{1250}'::money[] AS v");
+  EXPECT_EQ(
+      summary_of({"diff", database.url(), file("t.csv", "id;v\n1;\"{\"\"$12,50\"\"}\"\n"), "-kid"}),
+      "mismatch\nchanged {\"id\": 1} v");
+}
+
 constexpr const char* kOrders = R"(
   CREATE TABLE orders (order_id INTEGER PRIMARY KEY, amount DECIMAL(10, 2), day DATE, zip VARCHAR(9));
   INSERT INTO orders VALUES (1, 1234.5, '2024-04-03', '1,5'), (2, NULL, '2024-12-25', '007');)";

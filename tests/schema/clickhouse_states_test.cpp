@@ -154,9 +154,9 @@ TEST_F(ClickHouseStates, ClusterGoesIntoEveryStatement) {
   EXPECT_EQ(plan(from + ";\n" + script, to), "");
   EXPECT_THAT(sql(from, to, "--cluster={cluster}"), HasSubstr(" ON CLUSTER '{cluster}' ADD"));
 
-  // The test server has no cluster, which the guard treats as it does several shards.
+  // The guard treats an unknown cluster as it does one of several shards.
   const Database database("clickhouse");
-  EXPECT_THAT([&] { database.execute(script); },
+  EXPECT_THAT([&] { database.execute(sql(from, to, "--cluster=unknown")); },
               testing::ThrowsMessage<std::exception>(HasSubstr("FUNCTION_THROW_IF")));
   EXPECT_EQ(database.execute("SHOW TABLES;"), "");
 }

@@ -58,7 +58,9 @@ void refuse_lone_surrogate(sqlite3_value* value, const std::string& column) {
     return i < units.size() && (units[i] & 0xFC00) == half;
   };
   for (size_t i = 0; i < units.size(); ++i) {
-    if (is_half(i, 0xDC00) || (is_half(i, 0xD800) && !is_half(++i, 0xDC00))) {
+    if (is_half(i, 0xD800) && is_half(i + 1, 0xDC00)) {
+      ++i;
+    } else if (is_half(i, 0xD800) || is_half(i, 0xDC00)) {
       throw config_error("INVALID_TEXT",
                          "the column '{0}' holds half of a UTF-16 surrogate pair, which cannot be "
                          "read exactly; select hex({0}) in a query",

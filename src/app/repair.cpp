@@ -77,7 +77,7 @@ void add_notices(const std::string& mapping, const TableRepair& table, bool allo
       "computed columns: " +
           count_of(table.unsure, "row"));
   add(table.unwritable > 0, "NOT_REPAIRED",
-      "left out as the source has bytes that are no character of their column's set: " +
+      "left out as the source has bytes that the target's text cannot hold: " +
           count_of(table.unwritable, "row"));
   add(!allow_delete && !table.deletes.empty(), "DELETES_WITHHELD",
       "without --allow-delete the target keeps what only it has: " +

@@ -56,12 +56,17 @@ class StatementWriter {
     return *plan_.columns[index].columns[target_side];
   }
 
-  // Stray bytes mean nothing outside their own character set.
-  bool can_write(Row source) const {
+  // Stray bytes mean nothing outside their own character set, and not every engine's text can hold
+  // NUL or what is not UTF-8.
+  bool can_write(Row source) {
+    const Column any_text{.type = {.kind = Kind::text}};
     for (size_t i = 0; i < source.size(); ++i) {
       const Both<const Column*>& columns = plan_.columns[i].columns;
       if (has_stray_bytes(*columns[source_side], source[i]) &&
           !stray_hex(*columns[target_side], source[i])) {
+        return false;
+      }
+      if (source[i].tag == Tag::text && !dialect_.accepts(any_text, converters_[i](source[i]))) {
         return false;
       }
     }

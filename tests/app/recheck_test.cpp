@@ -75,6 +75,37 @@ TEST(Recheck, RecordsWhatIsResolvedWithoutAScan) {
               AllOf(HasSubstr("mismatch"), HasSubstr("3 resolved")));
 }
 
+// A PostgreSQL database in that encoding, whose script is still read as UTF-8.
+void recreate_in(const std::string& encoding, const Database& database, const std::string& sql) {
+  database.execute(fmt::format(R"(\connect postgres
+    DROP DATABASE {0}; CREATE DATABASE {0} ENCODING '{1}' LOCALE 'C' TEMPLATE template0;
+    \connect {0}
+    SET client_encoding = 'UTF8'; {2})",
+                               database.name(), encoding, sql));
+}
+
+TEST(LagRecheck, LooksForAKeyThatTheEncodingCannotHold) {
+  const Database source("postgres", table("text", "('é', 1), ('日', 1)"));
+  const Database target("postgres");
+  recreate_in("LATIN1", target, table("text", "('é', 2)"));
+  EXPECT_EQ(summary_of({"diff", source.url(), target.url(), "--recheck=1", "--recheck-delay=0"}),
+            "mismatch\nchanged {\"k\": \"é\"} v\nmissing_in_target {\"k\": \"日\"}");
+}
+
+TEST(Recheck, NeverTakesAKeyInItsRarerCodeForGone) {
+  const Database source("postgres");
+  const Database target("postgres");
+  recreate_in("EUC_JP", source, table("text", R"((E'\xad\xf0', 1))"));
+  recreate_in("EUC_JP", target, table("text", R"((E'\xad\xf0', 2))"));
+  const Workplace work(source, target, kPlain);
+  work.run({"run"});
+  EXPECT_EQ(work.run({"recheck", "1"}).code, 1);
+
+  source.execute(R"(INSERT INTO t VALUES (E'\xa2\xe2', 2))");
+  target.execute(R"(INSERT INTO t VALUES (E'\xa2\xe2', 1))");
+  EXPECT_EQ(summary_of({"diff", source.url(), target.url()}), "refused DUPLICATE_KEYS");
+}
+
 TEST(Recheck, FindsAKeyUnderItsOtherSpellings) {
   for (const std::string server : {"postgres", "mariadb", "sqlite"}) {
     const Database source("postgres", table("char(5)", "('a', 1), (' b', 2)"));

@@ -135,8 +135,42 @@ TEST(Repair, WritesStrayBytesOnlyIntoTheirOwnCharacterSet) {
   const Workplace other(source, unicode, kPlain);
   other.run({"run"});
   const Finished done = other.run({"repair", "1", "--apply"});
-  EXPECT_THAT(done.out + done.err, HasSubstr("no character of their column's set: 2 rows"));
+  EXPECT_THAT(done.out + done.err, HasSubstr("cannot hold: 2 rows"));
   EXPECT_EQ(unicode.execute("SELECT k FROM t"), "a");
+}
+
+TEST(Repair, LeavesOutTextThatTheTargetCannotHold) {
+  const std::string create = "CREATE TABLE t (k int PRIMARY KEY, v text);";
+  const Database source("sqlite", create + R"(
+    INSERT INTO t VALUES (1, CAST(x'61e9' AS text)), (2, CAST(x'610062' AS text)), (3, 'é'))");
+  const Database target("postgres", create);
+  const Workplace place(source, target, kPlain);
+  place.run({"run"});
+  const Finished done = place.run({"repair", "1", "--apply"});
+  EXPECT_THAT(done.out + done.err, HasSubstr("cannot hold: 2 rows"));
+  EXPECT_EQ(target.execute("SELECT v FROM t"), "é");
+}
+
+TEST(Repair, NamesItsRowByAKeyThatMayHaveTwinCodes) {
+  const std::string create =
+      "CREATE TABLE t (k varchar(3) COLLATE cp932_nopad_bin PRIMARY KEY, v int);"
+      "INSERT INTO t VALUES ('月', 1), ";
+  const Database source("mariadb", create + "('日', 2)");
+  const Database target("mariadb", create + "('日', 1), ('火', 1)");
+  const Workplace place(source, target, kPlain);
+  place.run({"run"});
+  place.run({"repair", "1", "--apply", "--allow-delete"});
+  EXPECT_EQ(target.execute("SELECT k, v FROM t ORDER BY v"), "月\t1\n日\t2");
+}
+
+TEST(Repair, FindsATildeInItsRarerCode) {
+  const std::string create = "CREATE TABLE t (k varchar(3) COLLATE ujis_bin PRIMARY KEY, v int);";
+  const Database source("mariadb", create + "INSERT INTO t VALUES ('~', 2)");
+  const Database target("mariadb", create + "INSERT INTO t VALUES (x'8FA2B7', 1)");
+  const Workplace place(source, target, kPlain);
+  place.run({"run"});
+  EXPECT_EQ(place.run({"repair", "1", "--apply"}).code, 0);
+  EXPECT_EQ(target.execute("SELECT hex(k), v FROM t"), "8FA2B7\t2");
 }
 
 TEST(Repair, CoversOnlyWhatPersists) {

@@ -1,5 +1,7 @@
 #include "engines/mysql/catalog.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "engines/mysql/charsets.h"
 #include "engines/mysql/dialect.h"
@@ -157,9 +159,10 @@ void CatalogReader::read_storage(Table& table) {
       is_view ? has_only_transactional_tables(table.relation.name.schema) : row[1] == "YES";
   table.estimated_rows = to_count(row[2]);
   // unique_checks=0 lets duplicates into InnoDB's other indexes, and MERGE checks none.
+  const bool checks_keys = row[0] == "InnoDB" || row[0] == "MyISAM" || row[0] == "Aria";
+  const auto can_merge = [&](const std::string& name) { return has_twin_codes(*table.find(name)); };
   for (Index& index : table.indexes) {
-    index.enforced =
-        index.primary && (row[0] == "InnoDB" || row[0] == "MyISAM" || row[0] == "Aria");
+    index.enforced = index.primary && checks_keys && std::ranges::none_of(index.columns, can_merge);
   }
 }
 

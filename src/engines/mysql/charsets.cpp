@@ -20,10 +20,6 @@ bool is_lossless(std::string_view charset) {
   return charset.starts_with("utf") || is_among(charset, {"", "binary", "latin1", "ucs2"});
 }
 
-bool has_twin_codes(const Column& column) {
-  return is_among(column.stray_charset, {"armscii8", "cp932", "eucjpms", "sjis", "ujis"});
-}
-
 std::string stray_opening(const Column& column) { return '_' + column.stray_charset + " x'"; }
 
 // The server writes '?' for stray bytes, and in two sets U+FFFD. So a text has none if as many
@@ -39,9 +35,15 @@ std::string converts_whole(const Column& column, const std::string& converted) {
 
 }  // namespace
 
+bool has_twin_codes(const Column& column) {
+  return is_among(column.stray_charset, {"armscii8", "cp932", "eucjpms", "sjis", "ujis"});
+}
+
 void set_charset(Column& column, const std::string& charset) {
   column.limited_text = !is_among(charset, {"", "binary", "utf8mb4"});
   column.stray_charset = is_lossless(charset) ? "" : charset;
+  // Whatever the collation, since `same_text` may be a lookup's only condition.
+  column.loose_equality |= has_twin_codes(column);
 }
 
 void ask_charsets(Table& table,
@@ -99,11 +101,11 @@ std::string same_text(const Column& column, std::vector<std::string> literals) {
                      join(literals, ", "));
 }
 
-// Of ASCII, the Japanese sets repeat only the backslash, which quote_text writes in hex.
+// Of ASCII, the Japanese sets repeat only '~' and the backslash, which quote_text writes in hex.
 bool may_miss_twin(const Column& column, const std::vector<std::string>& literals) {
   const auto has_one_code = [&](const std::string& literal) {
-    const bool is_plain_ascii =
-        literal.starts_with('\'') && count_code_points(literal) == literal.size();
+    const bool is_plain_ascii = literal.starts_with('\'') && !contains(literal, "~") &&
+                                count_code_points(literal) == literal.size();
     return literal.starts_with(stray_opening(column)) ||
            (is_plain_ascii && column.stray_charset != "armscii8");
   };

@@ -11,6 +11,9 @@
 // Text in a character set that the server cannot convert to Unicode without loss.
 namespace lockstep::mysql {
 
+// Whether its set has two codes for one character, so that two stored texts can read as one.
+bool has_twin_codes(const Column& column);
+
 void set_charset(Column& column, const std::string& charset);
 
 // Sets the charset of every text column. A result's metadata names only the session's set, so this
@@ -27,8 +30,7 @@ std::optional<std::string> stray_literal(const Column& column, const Value& valu
 // A condition that the column reads as one of the literals, whatever its collation.
 std::string same_text(const Column& column, std::vector<std::string> literals);
 
-// Some sets have two codes for one character. A constant converts to only one of them, so the
-// engine's own `=` misses the other.
+// A constant converts to only one of two twin codes, so the engine's own `=` misses the other.
 bool may_miss_twin(const Column& column, const std::vector<std::string>& literals);
 
 // The column, or its `unicode_text` where `>` could miss a twin.

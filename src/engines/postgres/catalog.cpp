@@ -40,6 +40,14 @@ PREPARE lockstep_sequence(regclass, name) AS
       WHERE a.attrelid = $1 AND a.attname = $2 AND d.refobjid <> $1
         AND d.refclassid = 'pg_catalog.pg_class'::regclass LIMIT 1)))";
 
+// The server refuses a constant with a character that its encoding lacks.
+bool has_limited_encoding(const Client& client) {
+  return client.server_encoding() != "UTF8" && client.server_encoding() != "SQL_ASCII";
+}
+
+// Two codes for one character make two stored keys read as one.
+bool has_twin_codes(const Client& client) { return client.server_encoding().starts_with("EUC_"); }
+
 // indkey lists column numbers: those of the key, then those only included. An expression is 0.
 Index read_index(const Result& indexes, int row, const Result& columns) {
   std::vector<std::string> numbers = split(indexes.view(row, 0), ' ');
@@ -105,6 +113,7 @@ Table CatalogReader::describe(const Relation& relation, const std::vector<Result
     column.nullable = !columns.boolean(row, 4) || facts.boolean(0, 3);
     column.loose_equality =
         column.type.kind == Kind::text && (column.loose_equality || columns.boolean(row, 5));
+    column.limited_text |= has_limited_encoding(client_);
     column.has_default = columns.boolean(row, 6);
     column.generated = columns.boolean(row, 7);
     table.columns.push_back(std::move(column));
@@ -113,7 +122,7 @@ Table CatalogReader::describe(const Relation& relation, const std::vector<Result
   const bool has_children = facts.view(0, 0) == "r" && facts.boolean(0, 1);
   for (int row = 0; row < indexes.rows(); ++row) {
     Index& index = table.indexes.emplace_back(read_index(indexes, row, columns));
-    index.enforced = index.enforced && !has_children;
+    index.enforced = index.enforced && !has_children && !has_twin_codes(client_);
   }
   return table;
 }
@@ -126,6 +135,7 @@ Table CatalogReader::describe_query(const Relation& relation) {
     Column column = types_.column_of(result.column_type(i), result.column_modifier(i));
     column.name = result.column_name(i);
     column.loose_equality = column.type.kind == Kind::text;  // Its collation is not told.
+    column.limited_text |= has_limited_encoding(client_);
     table.columns.push_back(std::move(column));
   }
   return table;

@@ -286,6 +286,11 @@ Error Client::lost() const {
 
 int Client::server_version() const { return PQserverVersion(connection_.get()); }
 
+std::string Client::server_encoding() const {
+  const char* encoding = PQparameterStatus(connection_.get(), "server_encoding");
+  return encoding == nullptr ? "" : encoding;
+}
+
 std::string Client::address() const {
   return fmt::format("{}:{}/{}", PQhost(connection_.get()), PQport(connection_.get()),
                      PQdb(connection_.get()));

@@ -43,6 +43,7 @@ class Client {
 
   int server_version() const;   // 150004 for 15.4.
   std::string address() const;  // host:port/database, as libpq settled them.
+  std::string server_encoding() const;
   bool is_open() const;
   bool in_transaction() const;
   void set_stop(std::stop_token stop) { options_.stop = std::move(stop); }

@@ -125,8 +125,10 @@ class PostgresDialect : public Dialect {
     if (column.type.kind == Kind::integer) {
       return value.tag == Tag::integer && fits_integer(column.type.name, value.integer);
     }
-    return value.tag != Tag::text || (!column.limited_text && is_valid_utf8(value.bytes) &&
-                                      value.bytes.find('\0') == std::string_view::npos);
+    return value.tag != Tag::text ||
+           (column.wire_type != enum_label && is_valid_utf8(value.bytes) &&
+            value.bytes.find('\0') == std::string_view::npos &&
+            (!column.limited_text || count_code_points(value.bytes) == value.bytes.size()));
   }
 
   // IS NULL is also true of a composite whose fields are all NULL.

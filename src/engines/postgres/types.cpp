@@ -103,6 +103,7 @@ Column TypeCatalog::column_of(uint32_t type, int modifier) {
     column.type.kind = Kind::text;
     column.loose_equality = !definition.is_enum;
     column.limited_text = definition.is_enum;
+    column.wire_type = definition.is_enum ? enum_label : by_kind;
   } else {
     column.wire_type = as_text;
   }

@@ -16,6 +16,7 @@ enum Wire : uint32_t {
   as_text,  // Selected through the type's output function.
   single_bit,
   jsonb,
+  enum_label,
   money,  // Selected as numeric.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -121,7 +122,7 @@ void apply_arguments(const std::vector<std::string_view>& arguments, Type& type)
     type.size = size_t{4} << ((digits > 9 ? 1 : 0) + (digits > 18 ? 1 : 0) + (digits > 38 ? 1 : 0));
     type.scale = std::clamp(number(1), 0, 76);
   } else if (type.layout == Layout::fixed_string) {
-    type.size = static_cast<size_t>(number(0));
+    type.size = static_cast<size_t>(std::max(number(0), 1));
   } else if (type.family == "DateTime64" || type.family == "Time64") {
     type.scale = std::clamp(number(0), 0, 9);
   } else if (type.layout == Layout::enumeration) {
@@ -146,7 +147,7 @@ void read_integer_family(Type& type) {
   } else if (is_unsigned || type.family.starts_with("Int")) {
     bits = parse_integer(type.family.substr(is_unsigned ? 4 : 3));
   }
-  if (bits && *bits >= 8 && *bits <= 256) {
+  if (bits && *bits >= 8 && *bits <= 256 && std::has_single_bit(static_cast<uint64_t>(*bits))) {
     type.layout = Layout::number;
     type.kind = Kind::integer;
     type.size = static_cast<size_t>(*bits / 8);

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/quantities.h"
-#include "base/utf8.h"
 #include "engines/engine.h"
-#include "rows/table_repair.h"
+#include "rows/repair/applying.h"
+#include "rows/repair/foreign_keys.h"
+#include "rows/repair/notices.h"
+#include "rows/repair/planning.h"
 #include "store/mismatches.h"
 
 namespace lockstep {
@@ -61,120 +63,107 @@ void leave_out_keyless(std::vector<StoredResult>& results, std::vector<Notice>& 
   std::erase_if(results, is_keyless);
 }
 
-void add_notices(const std::string& mapping, const TableRepair& table, bool allow_delete,
-                 std::vector<Notice>& notices) {
-  const auto add = [&](bool applies, const char* code, const std::string& message) {
-    if (applies) {
-      notices.push_back({code, mapping + ": " + message});
+bool has_sensitive_field(const TableJob& job) {
+  return std::ranges::any_of(job.options.fields,
+                             [](const auto& field) { return field.second.sensitive; });
+}
+
+// A delete names every value of its row.
+bool quotes_sensitive_value(const TableRepair& table, const RowRepair& row) {
+  const auto is_sensitive = [&](size_t column) { return table.plan.columns[column].sensitive; };
+  return row.write == Write::remove
+             ? std::ranges::any_of(table.plan.columns, &PlannedColumn::sensitive)
+             : std::ranges::any_of(row.columns, is_sensitive);
+}
+
+void refuse_without_transactions(const Repair& repair) {
+  for (const TableRepair& table : repair.tables) {
+    if (!table.table().has_snapshot && std::ranges::any_of(table.rows, &RowRepair::is_pending)) {
+      throw config_error("REPAIR_UNSUPPORTED",
+                         "the target of '{}' has no transactions, so a failure would leave half a "
+                         "repair; print the SQL and run it yourself",
+                         table.mapping);
     }
-  };
-  add(table.target.is_replica, "TARGET_IS_REPLICA",
-      "the target is a replica, where a write can collide with replication; pause it first");
-  add(table.converged > 0, "ALREADY_RESOLVED",
-      "left out as they agree by now: " + count_of(table.converged, "row"));
-  add(table.unsure > 0, "NOT_REPAIRED",
-      "left out as they lie outside a filter, are unsettled, differ in a new way or only in "
-      "computed columns: " +
-          count_of(table.unsure, "row"));
-  add(table.unwritable > 0, "NOT_REPAIRED",
-      "left out as the source has bytes that the target's text cannot hold: " +
-          count_of(table.unwritable, "row"));
-  add(!allow_delete && !table.deletes.empty(), "DELETES_WITHHELD",
-      "without --allow-delete the target keeps what only it has: " +
-          count_of(table.deletes.size(), "row"));
+  }
 }
 
 }  // namespace
 
-Repair prepare_repair(Project& project, const RepairRequest& request, const RunSettings& settings,
+std::vector<Notice> Repair::notices() const {
+  std::vector<Notice> all = skipped_mappings;
+  for (const TableRepair& table : tables) {
+    std::ranges::move(notices_of(table), std::back_inserter(all));
+  }
+  return all;
+}
+
+uint64_t Repair::statements() const {
+  uint64_t count = 0;
+  for (const TableRepair& table : tables) {
+    count += std::ranges::count_if(table.rows, &RowRepair::is_pending);
+  }
+  return count;
+}
+
+bool Repair::holds_sensitive_values() const {
+  return std::ranges::any_of(tables, [](const TableRepair& table) {
+    return std::ranges::any_of(table.rows, [&](const RowRepair& row) {
+      return row.is_pending() && quotes_sensitive_value(table, row);
+    });
+  });
+}
+
+Repair prepare_repair(Project& project, const RepairRequest& request, RunSettings settings,
                       Progress& progress) {
   StoredRun run = read_selection(project, request.selection);
   Repair repair{.run = run.record.id};
   for (const StoredResult& result : run.results) {
     if (result.table.error) {
-      repair.notices.push_back(
+      repair.skipped_mappings.push_back(
           {"NOT_COMPARED", result.table.mapping + ": the run did not compare it"});
     }
   }
   std::erase_if(run.results,
                 [](const StoredResult& result) { return result.table.evidence->open == 0; });
-  leave_out_keyless(run.results, repair.notices);
+  leave_out_keyless(run.results, repair.skipped_mappings);
   const std::vector<TableJob> jobs = jobs_for(project, run.results);
-  std::vector<TableRepair> tables(jobs.size());
-  Runner runner(settings, progress);
+  // The target is asked what it would make of the values.
+  if (std::ranges::any_of(jobs, has_sensitive_field)) {
+    settings.session.trace = {};
+  }
+  Runner runner(std::move(settings), progress);
   for (size_t i = 0; i < jobs.size(); ++i) {
+    TableRepair& table = repair.tables.emplace_back();
     runner.work_on(jobs[i], [&](const Connections& connections, const CompareOptions& options,
                                 const Workspace& workspace) {
       Snapshots snapshots(connections, options, workspace);
-      tables[i] = plan_repair(
-          snapshots, stored_differences(project.store(), run.results[i].id, {.is_open = true}));
+      table = plan_repair(snapshots, options,
+                          stored_differences(project.store(), run.results[i].id, {.is_open = true}),
+                          request.allow_delete);
       snapshots.finish();
     });
-    add_notices(jobs[i].mapping, tables[i], request.allow_delete, repair.notices);
-    if (!request.allow_delete) {
-      tables[i].deletes.clear();
-    }
+    table.mapping = jobs[i].mapping;
     repair.location = jobs[i].locations[target_side];
-    repair.is_transactional &= tables[i].is_transactional;
-    repair.opening = tables[i].target.opening;
-    repair.holds_sensitive_values |= tables[i].writes_sensitive;
   }
-  repair.statements = order_repairs(std::move(tables));
+  withhold_for_foreign_keys(repair.tables);
   return repair;
 }
 
-std::string repair_script(const Repair& repair, bool with_sensitive_values) {
-  if (repair.holds_sensitive_values && !with_sensitive_values && !repair.statements.empty()) {
-    throw config_error("SENSITIVE_VALUES",
-                       "the SQL would hold the values of a sensitive field; run it with --apply, "
-                       "or print it with --show-sensitive");
-  }
-  std::string script = fmt::format("-- Repair of run {}: {}.\n", repair.run,
-                                   count_of(repair.statements.size(), "statement"));
-  for (const Notice& notice : repair.notices) {
-    script += fmt::format("-- {} [{}]\n", printable(notice.message), notice.code);
-  }
-  if (repair.statements.empty()) {
-    return script;
-  }
-  for (const auto* statements : {&repair.opening, &repair.statements}) {
-    for (const std::string& statement : *statements) {
-      script += statement + ";\n";
-    }
-  }
-  return script + "COMMIT;\n";
-}
-
-Notice apply_repair(const Repair& repair, SessionOptions session) {
-  if (repair.statements.empty()) {
+Notice apply_repair(Repair& repair, SessionOptions session) {
+  if (repair.statements() == 0) {
     return {"REPAIRED", "there was nothing to write"};
   }
-  if (!repair.is_transactional) {
-    throw config_error("REPAIR_UNSUPPORTED",
-                       "a target table has no transactions, so a failure would leave half a "
-                       "repair; print the SQL and run it yourself");
-  }
-  if (repair.holds_sensitive_values) {
+  refuse_without_transactions(repair);
+  const bool is_sensitive = repair.holds_sensitive_values();
+  if (is_sensitive) {
     session.trace = {};
   }
   const std::unique_ptr<Writer> writer = open_writer(parse_location(repair.location), session);
-  uint64_t changed = 0;
   try {
-    for (const std::string& statement : repair.opening) {
-      writer->execute(statement);
-    }
-    for (const std::string& statement : repair.statements) {
-      const uint64_t rows = writer->execute(statement);
-      if (rows > 1) {
-        throw config_error("DUPLICATE_KEYS", "a statement for one key met {}",
-                           count_of(rows, "row"));
-      }
-      changed += rows;
-    }
-    writer->execute("COMMIT");
+    apply_repairs(*writer, repair.tables);
   } catch (const Error& error) {
     // A server quotes the row that it refuses.
-    const bool hide = repair.holds_sensitive_values && error.code() == "SQL_ERROR";
+    const bool hide = is_sensitive && error.code() == "SQL_ERROR";
     throw(hide ? config_error(error.code(),
                               "the target refused a row that has a sensitive field; see its log")
                : error)
@@ -182,8 +171,7 @@ Notice apply_repair(const Repair& repair, SessionOptions session) {
                     ? "the repair was rolled back"
                     : "the repair was cut off, and wrote all or nothing");
   }
-  return {"REPAIRED", fmt::format("{} changed {}", count_of(repair.statements.size(), "statement"),
-                                  count_of(changed, "row"))};
+  return {"REPAIRED", fmt::format("wrote and read back {}", count_of(repair.statements(), "row"))};
 }
 
 }  // namespace lockstep

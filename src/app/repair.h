@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/project.h"
+#include "rows/repair/table_repair.h"
 
 namespace lockstep {
 
@@ -14,25 +15,24 @@ struct RepairRequest {
   bool allow_delete = false;
 };
 
-// What would bring one target database in line with its sources. Statements have no semicolons.
+// What would bring one target database in line with its sources.
 struct Repair {
   int64_t run = 0;
   std::string location;  // With its secrets.
-  std::vector<std::string> opening;
-  std::vector<std::string> statements;
-  std::vector<Notice> notices;
-  bool holds_sensitive_values = false;
-  bool is_transactional = true;
+  std::vector<TableRepair> tables;
+  std::vector<Notice> skipped_mappings;
+
+  std::vector<Notice> notices() const;
+  uint64_t statements() const;
+  bool holds_sensitive_values() const;
 };
 
 // Reads the open keys' live rows, and writes nothing.
-Repair prepare_repair(Project& project, const RepairRequest& request, const RunSettings& settings,
+Repair prepare_repair(Project& project, const RepairRequest& request, RunSettings settings,
                       Progress& progress);
 
-// For the engine's own client. Throws SENSITIVE_VALUES unless those are wanted.
-std::string repair_script(const Repair& repair, bool with_sensitive_values);
-
-// Runs every statement or none. Returns a notice of what was done.
-Notice apply_repair(const Repair& repair, SessionOptions session);
+// Commits only rows that read back as the source's, and withholds the others. A statement that fails
+// undoes them all. Returns a notice of what was done.
+Notice apply_repair(Repair& repair, SessionOptions session);
 
 }  // namespace lockstep

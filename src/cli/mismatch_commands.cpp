@@ -1,7 +1,7 @@
 #include "cli/mismatch_commands.h"
 
 #include "app/recheck.h"
-#include "app/repair.h"
+#include "app/repair_script.h"
 #include "app/reveal.h"
 #include "cli/progress_line.h"
 #include "cli/project_options.h"
@@ -55,7 +55,7 @@ Verdict reveal(const State& state, const std::stop_token& stop) {
   return Verdict::match;
 }
 
-void print_script(const State& state, const Repair& repair) {
+void print_script(const State& state, Repair& repair) {
   const std::string script = repair_script(repair, state.show_sensitive);
   Output output(state.report.path());
   if (state.report.format() == "text") {
@@ -65,8 +65,8 @@ void print_script(const State& state, const Repair& repair) {
     json.begin_object()
         .member("format", 1)
         .member("run", repair.run)
-        .member("notices", repair.notices);
-    output.write(json.member("statements", repair.statements.size())
+        .member("notices", repair.notices());
+    output.write(json.member("statements", repair.statements())
                      .member("sql", script)
                      .end_object()
                      .take() +
@@ -83,11 +83,14 @@ Verdict repair(const State& state, const std::stop_token& stop) {
   const RunSettings settings = state.stored.run.settings(stop);
   Project project(state.stored.paths, settings.session);
   state.report.check(project.locations());
-  const Repair repair = with_progress(state.stored.run.shows_progress(), [&](Progress& progress) {
+  Repair repair = with_progress(state.stored.run.shows_progress(), [&](Progress& progress) {
     return prepare_repair(project, {state.stored.selection, state.allow_delete}, settings,
                           progress);
   });
-  for (const Notice& notice : repair.notices) {
+  if (!state.apply && state.report.format() == "text" && state.report.path().empty()) {
+    withhold_unprintable(repair);
+  }
+  for (const Notice& notice : repair.notices()) {
     print_message(fmt::format("lockstep: {} [{}]", notice.message, notice.code));
   }
   if (!state.apply) {
@@ -98,7 +101,7 @@ Verdict repair(const State& state, const std::stop_token& stop) {
   // By its id, since another run may have become the latest.
   RunResult result =
       retest(state, project, {std::to_string(repair.run), state.stored.selection.mappings}, stop);
-  result.notices = repair.notices;
+  result.notices = repair.notices();
   result.notices.push_back(done);
   return state.report.write(result);
 }

@@ -37,6 +37,9 @@ class Connection {
   // Equal for two connections only if equal table names mean the same rows.
   virtual std::string identity() = 0;
 
+  // Whether beginning a snapshot may have to wait until another connection ends its own.
+  virtual bool is_pooled() const { return false; }
+
   // The tables and views of `schema`, or of the whole database if it is empty.
   virtual Catalog catalog(const std::string& schema) = 0;
 

@@ -60,6 +60,20 @@ std::string Dialect::render(const Select& select) const {
 
 std::string parenthesized(std::string_view sql) { return fmt::format("({}\n)", sql); }
 
+std::string join_operands(std::vector<std::string> operands, std::string_view separator) {
+  constexpr ptrdiff_t kLongestChain = 64;
+  while (std::ssize(operands) > kLongestChain) {
+    std::vector<std::string> groups;
+    for (auto first = operands.begin(); first != operands.end();) {
+      const auto last = first + std::min(kLongestChain, operands.end() - first);
+      groups.push_back('(' + join({first, last}, separator) + ')');
+      first = last;
+    }
+    operands = std::move(groups);
+  }
+  return join(operands, separator);
+}
+
 Error page_walk_unsupported(const Column& column, std::string_view why) {
   return config_error("PAGE_WALK_UNSUPPORTED",
                       "the key column '{}' cannot be read in pages: {}; leave out --page-size",

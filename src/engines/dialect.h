@@ -67,6 +67,9 @@ class Dialect {
 // The user's SQL in parentheses. The line break ends a trailing comment.
 std::string parenthesized(std::string_view sql);
 
+// Operands of an associative operator. Many are grouped, since engines limit an expression's depth.
+std::string join_operands(std::vector<std::string> operands, std::string_view separator);
+
 Error page_walk_unsupported(const Column& column, std::string_view why);
 
 }  // namespace lockstep

@@ -98,19 +98,26 @@ std::string exact_condition(const Dialect& dialect, const std::vector<const Colu
   return join(parts, " AND ");
 }
 
+void for_each_lookup(const Dialect& dialect, const Select& select,
+                     const std::vector<const Column*>& key, std::span<const std::string> raw_keys,
+                     const std::function<void(const Select&)>& visit) {
+  while (!raw_keys.empty()) {
+    const size_t count = batch_size(raw_keys, dialect.most_keys(key.size()));
+    Select batch = select;
+    batch.conditions.push_back(any_key(dialect, key, raw_keys.first(count)));
+    visit(batch);
+    raw_keys = raw_keys.subspan(count);
+  }
+}
+
 void look_up(Connection& connection, const Select& select, const std::vector<const Column*>& key,
              std::span<const std::string> raw_keys, const RowHandler& handler) {
   if (select.table->is_text_file && !raw_keys.empty()) {
     sift(connection, select, key, raw_keys, handler);
     return;
   }
-  while (!raw_keys.empty()) {
-    const size_t count = batch_size(raw_keys, connection.dialect().most_keys(key.size()));
-    Select batch = select;
-    batch.conditions.push_back(any_key(connection.dialect(), key, raw_keys.first(count)));
-    connection.read(batch, handler);
-    raw_keys = raw_keys.subspan(count);
-  }
+  for_each_lookup(connection.dialect(), select, key, raw_keys,
+                  [&](const Select& batch) { connection.read(batch, handler); });
 }
 
 }  // namespace lockstep

@@ -21,4 +21,9 @@ std::string exact_condition(const Dialect& dialect, const std::vector<const Colu
 void look_up(Connection& connection, const Select& select, const std::vector<const Column*>& key,
              std::span<const std::string> raw_keys, const RowHandler& handler);
 
+// The statements of such a lookup.
+void for_each_lookup(const Dialect& dialect, const Select& select,
+                     const std::vector<const Column*>& key, std::span<const std::string> raw_keys,
+                     const std::function<void(const Select&)>& visit);
+
 }  // namespace lockstep

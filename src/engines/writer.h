@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+
+#include "engines/connection.h"
 
 namespace lockstep {
 
@@ -13,6 +16,18 @@ class Writer {
 
   // Runs exactly one statement. Returns the number of rows that it changed, where the engine tells.
   virtual uint64_t execute(const std::string& sql) = 0;
+
+  // The other two are for engines that take repairs. `opening` is a RepairTarget's.
+  virtual void begin(std::span<const std::string> opening) {
+    for (const std::string& statement : opening) {
+      execute(statement);
+    }
+  }
+
+  // As Connection::read, but it sees what the open transaction has written.
+  virtual void read(const Select& /*select*/, const RowHandler& /*handler*/) {
+    throw std::logic_error("this engine's writer cannot read");
+  }
 };
 
 }  // namespace lockstep

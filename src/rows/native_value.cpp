@@ -65,14 +65,21 @@ std::optional<Value> native_dynamic(const Value& canonical, Kind kind, Family fa
 Form writing_form(const PlannedColumn& column, bool is_key) {
   Form form = column.forms[source_side];
   const ValueSettings declared = std::exchange(form.settings, {});
-  const std::optional<int>& scale = column.columns[target_side]->type.scale;
-  form.settings.trim_strings = is_key && declared.trim_strings;
+  const ColumnType& target = column.columns[target_side]->type;
+  const std::optional<int> scale = is_number(target.kind) ? std::nullopt : target.scale;
+  // Text that is read as another type has no spelling of its own to keep.
+  const bool is_retyped = form.family != Family::text && form.family != Family::natural &&
+                          form.family != Family::binary;
+  form.settings.trim_strings = (is_key || is_retyped) && declared.trim_strings;
+  form.settings.empty_is_null = is_retyped && declared.empty_is_null;
   form.settings.zero_date_is_null = declared.zero_date_is_null;
   form.keep_floats = false;
-  if (declared.timestamp_precision && scale) {
-    form.settings.timestamp_precision = std::max(*scale, *declared.timestamp_precision);
+  // Engines differ in whether they cut or round a time, so it is not left to them.
+  if (scale && (declared.timestamp_precision || column.tolerance)) {
+    const int compared = declared.timestamp_precision.value_or(*scale);
+    form.settings.timestamp_precision = std::max(*scale, compared);
     form.settings.round_timestamps =
-        declared.round_timestamps && *scale <= *declared.timestamp_precision;
+        !declared.timestamp_precision || (declared.round_timestamps && *scale <= compared);
   }
   return form;
 }
@@ -138,7 +145,8 @@ Value TargetValue::operator()(const Value& source) {
   return is_text ? Value::of_text(canonical.bytes) : canonical;
 }
 
-// A decimal keeps its written scale, and a float is given exactly.
+// A decimal keeps its written scale, and a float is given exactly. An integer column gets the nearest
+// whole number, which a scale or a tolerance may accept.
 Value TargetValue::from_number(const Value& canonical) {
   storage_ = to_text(canonical);
   if (is_float(target_.kind)) {
@@ -146,6 +154,12 @@ Value TargetValue::from_number(const Value& canonical) {
   }
   if (target_.kind == Kind::text) {
     return Value::of_text(storage_);
+  }
+  if (std::optional<Decimal> number = Decimal::parse(storage_);
+      number && target_.kind == Kind::integer && !target_.dynamic && !number->is_whole()) {
+    number->round(0);
+    number->write(storage_);
+    return canonicalize_(Value::of_bytes(Tag::decimal, storage_));
   }
   return target_.kind == Kind::decimal ? canonical : canonicalize_(canonical);
 }

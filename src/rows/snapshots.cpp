@@ -21,6 +21,14 @@ bool compares_with_itself(const Plan& plan) {
          });
 }
 
+void on_side(Side side, const std::function<void(Side)>& work) {
+  try {
+    work(side);
+  } catch (const Error& error) {
+    throw error.code() == kCancelled ? error : error.within(to_string(side));
+  }
+}
+
 }  // namespace
 
 // Counts rows in batches, so that the threads seldom share a cache line.
@@ -65,10 +73,7 @@ class Snapshots::Pace {
 Snapshots::Snapshots(const Connections& connections, const CompareOptions& options,
                      const Workspace& workspace)
     : connections_(connections), options_(options), workspace_(workspace), stop_(workspace.stop) {
-  on_both([&](Side side) {
-    connection(side).set_stop(stop_.token());
-    tables_[side] = open_table(connection(side), options.relations[side]);
-  });
+  open_tables();
   fit_text_files(tables_, options, workspace.with_values);
   plan_ = make_plan(tables_, options);
   if (options.footing) {
@@ -81,16 +86,26 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
   }
 }
 
+// Two tables that each held one side's last pooled connection would wait for each other for ever.
+// So through poolers one table opens at a time, and its source first.
+void Snapshots::open_tables() {
+  const auto open = [&](Side side) {
+    connection(side).set_stop(stop_.token());
+    tables_[side] = open_table(connection(side), options_.relations[side]);
+  };
+  if (!connection(source_side).is_pooled() || !connection(target_side).is_pooled()) {
+    on_both(open);
+    return;
+  }
+  const std::scoped_lock lock(workspace_.shared->pooled_opening);
+  for (const Side side : kSides) {
+    on_side(side, open);
+  }
+}
+
 void Snapshots::on_both(const std::function<void(Side)>& work) {
   run_together(
-      kSides.size(),
-      [&](size_t index) {
-        try {
-          work(kSides[index]);
-        } catch (const Error& error) {
-          throw error.code() == kCancelled ? error : error.within(to_string(kSides[index]));
-        }
-      },
+      kSides.size(), [&](size_t index) { on_side(kSides[index], work); },
       [this] { stop_.request(); });
 }
 

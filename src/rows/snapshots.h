@@ -53,6 +53,8 @@ class Snapshots {
  private:
   class Pace;
 
+  void open_tables();
+
   const Connections& connections_;
   const CompareOptions& options_;
   const Workspace& workspace_;

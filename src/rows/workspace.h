@@ -37,6 +37,7 @@ struct RunResources {
   SpillFile results;
   std::atomic<int64_t> room_for_results;
   Both<Throttle> throttles;
+  std::mutex pooled_opening;  // Held while a table opens its snapshots through poolers.
 };
 
 // What one table's comparison may use, and how much it is to list. None of it changes a count.

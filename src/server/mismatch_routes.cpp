@@ -1,4 +1,4 @@
-#include "app/repair.h"
+#include "app/repair_script.h"
 #include "app/reveal.h"
 #include "base/cancellation.h"
 #include "base/text.h"
@@ -119,14 +119,14 @@ Response repair(const Call& call) {
     members.flag("allow_delete", request.allow_delete);
   });
   Progress progress;
-  const Repair prepared = prepare_repair(call.project, request, call.run_settings(), progress);
+  Repair prepared = prepare_repair(call.project, request, call.run_settings(), progress);
   const std::string script = repair_script(prepared, false);
   call.audit("run.repair_sql", "run " + request.selection.run,
              join(request.selection.mappings, ", "));
   return json_response([&](JsonWriter& json) {
     json.member("run", prepared.run)
-        .member("notices", prepared.notices)
-        .member("statements", prepared.statements.size())
+        .member("notices", prepared.notices())
+        .member("statements", prepared.statements())
         .member("sql", script);
   });
 }

@@ -15,7 +15,9 @@ constexpr const char* kLockSpace = "hashtext('lockstep store ' || current_schema
 class PostgresSession : public StoreSession {
  public:
   PostgresSession(const std::string& url, const SessionOptions& options)
-      : client_(parse_location(url), options, Access::read_write) {}
+      : client_(parse_location(url), options, Access::read_write) {
+    client_.claim_session();
+  }
 
   std::vector<Record> query(const std::string& sql, Row parameters) override {
     postgres::Client::Parameters texts;

@@ -99,7 +99,7 @@ TEST_P(RepairOn, NoDeleteCascadesToRowsThatAreRight) {
   const Workplace work(source, target, kPlain);
   work.run({"run"});
   EXPECT_EQ(work.summary({"repair", "1", "--apply", "--allow-delete"}),
-            "mismatch\nmissing_in_source {\"k\": 5}\nnotice REPAIRED");
+            "mismatch\nmissing_in_source {\"k\": 5}\nnotice NOT_REPAIRED\nnotice REPAIRED");
   EXPECT_EQ(target.execute("SELECT count(*) FROM t UNION ALL SELECT count(*) FROM unmapped"),
             "4\n1");
 }

@@ -44,24 +44,12 @@ Catalog CatalogReader::list(const std::string& schema) {
   return catalog;
 }
 
-bool CatalogReader::is_denied(const std::string& sql) {
-  try {
-    client_.query(sql);
-  } catch (const Error& error) {
-    if (error.error_class() == ErrorClass::runtime) {
-      throw;
-    }
-    return error.code() == "ACCESS_DENIED";
-  }
-  return false;
-}
-
 // Only a user who may read every table is told that one does not exist.
 bool CatalogReader::can_read_all_of(const std::string& schema) {
   const auto [entry, is_new] = fully_readable_.try_emplace(schema);
   if (is_new) {
     entry->second =
-        !is_denied("SELECT 1 FROM " + dialect().table_name({schema, "lockstep_no_such_table"}));
+        !client_.is_denied("SELECT 1 FROM " + dialect().table_name({schema, "lockstep_no_such_table"}));
   }
   return entry->second;
 }
@@ -90,7 +78,7 @@ Table CatalogReader::describe(const Relation& relation) {
   read_indexes(table);
   read_storage(table);
   if (!can_read_all_of(relation.name.schema) &&
-      is_denied("SHOW CREATE TABLE " + dialect().table_name(relation.name))) {
+      client_.is_denied("SHOW CREATE TABLE " + dialect().table_name(relation.name))) {
     table.notices.push_back({"COLUMNS_MAY_BE_HIDDEN",
                              "the user cannot see the table's whole definition, so an invisible "
                              "column may be hidden from it; grant SELECT on the table to be sure"});

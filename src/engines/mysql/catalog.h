@@ -20,7 +20,6 @@ class CatalogReader {
   Table describe(const Relation& relation);
 
  private:
-  bool is_denied(const std::string& sql);
   bool can_read_all_of(const std::string& schema);
   bool has_only_transactional_tables(const std::string& schema);
   void read_columns(Table& table);

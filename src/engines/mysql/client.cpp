@@ -153,6 +153,18 @@ uint64_t Client::execute(const std::string& sql) {
   return mysql_affected_rows(session_.get());
 }
 
+bool Client::is_denied(const std::string& sql) {
+  try {
+    query(sql);
+  } catch (const Error& error) {
+    if (error.error_class() == ErrorClass::runtime) {
+      throw;
+    }
+    return error.code() == "ACCESS_DENIED";
+  }
+  return false;
+}
+
 void Client::close_statement(st_mysql_stmt* statement) { mysql_stmt_close(statement); }
 
 Client::Statement Client::prepare(const std::string& sql) {

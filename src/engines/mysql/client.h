@@ -30,6 +30,9 @@ class Client {
   // Returns the number of rows that the statement changed.
   uint64_t execute(const std::string& sql);
 
+  // Runs the statement, and tells whether it failed for lack of a privilege.
+  bool is_denied(const std::string& sql);
+
   // The columns of a statement, which is prepared but not run.
   std::vector<Column> describe(const std::string& sql);
 

@@ -1,6 +1,7 @@
 #include "engines/mysql/writer.h"
 
 #include "engines/mysql/client.h"
+#include "engines/mysql/dialect.h"
 
 namespace lockstep::mysql {
 namespace {
@@ -11,6 +12,10 @@ class MysqlWriter : public Writer {
       : client_(location, options, Access::read_write) {}
 
   uint64_t execute(const std::string& sql) override { return client_.execute(sql); }
+
+  void read(const Select& select, const RowHandler& handler) override {
+    client_.read(dialect().render(select), handler);
+  }
 
  private:
   Client client_;

@@ -40,19 +40,17 @@ class OdbcConnection : public Connection {
   const OdbcDialect& dialect() const override { return *dialect_; }
   std::string identity() override { return identity_; }
 
+  // A driver does not tell whether a pooler answers it.
+  bool is_pooled() const override { return traits().pins_are_local; }
+
   Catalog catalog(const std::string& schema) override {
-    return list_tables(*link_, *dialect_, schema);
+    Catalog listed;
+    dialect_->while_pinned(*link_, [&] { listed = list_tables(*link_, *dialect_, schema); });
+    return listed;
   }
 
   Table begin_snapshot(const Relation& relation) override {
-    if (!traits().begin_snapshot.empty()) {
-      link_->begin();
-    }
-    for (const std::string_view sql : traits().begin_snapshot) {
-      if (!sql.empty()) {
-        link_->execute(std::string(sql));
-      }
-    }
+    dialect_->begin_snapshot(*link_);
     dialect_->lock(*link_, relation);
     Table table = describe(*link_, *dialect_, relation);
     table.has_snapshot = dialect_->has_snapshot(*link_, relation);
@@ -111,14 +109,26 @@ class OdbcConnection : public Connection {
 
 class OdbcWriter : public Writer {
  public:
-  explicit OdbcWriter(Opened opened) : link_(std::move(opened.link)) {
-    choose_dialect(opened.dialect, opened.product)->start(*link_, Access::read_write);
+  explicit OdbcWriter(Opened opened)
+      : link_(std::move(opened.link)), dialect_(choose_dialect(opened.dialect, opened.product)) {
+    dialect_->start(*link_, Access::read_write);
   }
 
-  uint64_t execute(const std::string& sql) override { return link_->execute(sql); }
+  uint64_t execute(const std::string& sql) override {
+    if (!dialect_->traits().pins_are_local) {
+      return link_->execute(sql);
+    }
+    link_->roll_back();  // What a statement that failed has left.
+    link_->begin();
+    dialect_->pin_transaction(*link_);
+    const uint64_t rows = link_->execute(sql);
+    link_->execute("COMMIT");
+    return rows;
+  }
 
  private:
   std::unique_ptr<Link> link_;
+  std::unique_ptr<OdbcDialect> dialect_;
 };
 
 std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {

@@ -46,13 +46,6 @@ size_t find_rule(const std::vector<TypeRule>& rules, const std::string& name) {
   throw std::logic_error("a dialect has no rule for other types");
 }
 
-void pin(Link& link, const PinRule& rule) {
-  if (!rule.set.empty()) {
-    link.execute(rule.set);
-  }
-  confirm_pin({rule.name, rule.value}, trim(link.query_value(rule.read, rule.column)));
-}
-
 }  // namespace
 
 std::string fill(std::string_view pattern, std::string_view operand, std::string_view second) {
@@ -82,9 +75,42 @@ std::string backslash_quoted(std::string_view text, char quote) {
 }
 
 void OdbcDialect::start(Link& link, Access /*access*/) {
-  for (const PinRule& rule : traits_.pins) {
-    pin(link, rule);
+  while_pinned(link, [&] {
+    for (const PinRule& rule : traits_.pins) {
+      if (!traits_.pins_are_local && !rule.set.empty()) {
+        link.execute(rule.set);
+      }
+      confirm_pin({rule.name, rule.value}, trim(link.query_value(rule.read, rule.column)));
+    }
+  });
+}
+
+void OdbcDialect::begin_snapshot(Link& link) const {
+  if (!traits_.begin_snapshot.empty()) {
+    link.begin();
   }
+  for (const std::string_view sql : traits_.begin_snapshot) {
+    if (!sql.empty()) {
+      link.execute(std::string(sql));
+    }
+  }
+  pin_transaction(link);
+}
+
+void OdbcDialect::pin_transaction(Link& link) const {
+  for (size_t i = 0; traits_.pins_are_local && i < traits_.pins.size(); ++i) {
+    link.execute(traits_.pins[i].set);
+  }
+}
+
+void OdbcDialect::while_pinned(Link& link, const std::function<void()>& work) const {
+  if (!traits_.pins_are_local) {
+    work();
+    return;
+  }
+  begin_snapshot(link);
+  work();
+  link.roll_back();
 }
 
 std::string OdbcDialect::catalog_sql(std::string_view pattern, const TableName& name) const {

@@ -22,6 +22,15 @@ class OdbcDialect : public Dialect {
   // Sets the pins and reads them back.
   virtual void start(Link& link, Access access);
 
+  // Begins the transaction of a snapshot, on an engine that has them.
+  void begin_snapshot(Link& link) const;
+
+  // Where pins are local, sets them in the open transaction.
+  void pin_transaction(Link& link) const;
+
+  // For reading outside a snapshot: gives `work` a transaction if the pins need one.
+  void while_pinned(Link& link, const std::function<void()>& work) const;
+
   // Comes between the statements of `begin_snapshot` and the first query.
   virtual void lock(Link& /*link*/, const Relation& /*relation*/) const {}
 

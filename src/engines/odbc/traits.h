@@ -84,6 +84,8 @@ struct Traits {
   std::vector<std::string_view> products;  // How SQL_DBMS_NAME starts.
   std::vector<TypeRule> types;
   std::vector<PinRule> pins;
+  // They last for one transaction, as they must where a pooler may hand the session on.
+  bool pins_are_local = false;
   CatalogSql catalog;
   Lexis lexis;
 

@@ -14,31 +14,22 @@ FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamesp
 WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND c.relpersistence <> 't'
   AND (n.nspname = $1 OR $1 = '' AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'))";
 
-// From version 18 a NOT NULL constraint can be NOT VALID, and its column may then hold NULLs.
-constexpr const char* kPrepare = R"(
-PREPARE lockstep_table(regclass) AS
-  SELECT relkind, relhassubclass, greatest(reltuples, 0)::bigint, EXISTS (
-    SELECT FROM pg_catalog.pg_constraint WHERE conrelid = $1 AND contype = 'n' AND NOT convalidated)
-  FROM pg_catalog.pg_class WHERE oid = $1;
-PREPARE lockstep_columns(regclass) AS
-  SELECT attnum, attname, atttypid, atttypmod, attnotnull,
-    attcollation NOT IN (0, 100) AND (
-      SELECT NOT collisdeterministic FROM pg_catalog.pg_collation WHERE oid = attcollation),
-    atthasdef OR attidentity <> '', attgenerated <> ''
-  FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped
-  ORDER BY attnum;
-PREPARE lockstep_indexes(regclass) AS
-  SELECT indkey, indnkeyatts, indisprimary, indisunique, indimmediate FROM pg_catalog.pg_index
-  WHERE indrelid = $1 AND indisvalid AND indpred IS NULL;
-PREPARE lockstep_sequence(regclass, name) AS
-  SELECT s.seqrelid::regclass FROM pg_catalog.pg_sequence s
-  WHERE s.seqincrement > 0 AND pg_catalog.has_sequence_privilege(s.seqrelid, 'SELECT')
-    AND s.seqrelid = coalesce(pg_catalog.pg_get_serial_sequence($1::text, $2)::regclass::oid, (
-      SELECT d.refobjid FROM pg_catalog.pg_attribute a
-      JOIN pg_catalog.pg_attrdef ad ON (ad.adrelid, ad.adnum) = (a.attrelid, a.attnum)
-      JOIN pg_catalog.pg_depend d ON d.classid = 'pg_catalog.pg_attrdef'::regclass AND d.objid = ad.oid
-      WHERE a.attrelid = $1 AND a.attname = $2 AND d.refobjid <> $1
-        AND d.refclassid = 'pg_catalog.pg_class'::regclass LIMIT 1)))";
+// Not prepared, since a prepared statement outlives its transaction. From version 18 a NOT NULL
+// constraint can be NOT VALID, and its column may then hold NULLs.
+constexpr std::string_view kDescribe = R"(
+SELECT relkind, relhassubclass, greatest(reltuples, 0)::bigint, {1}
+FROM pg_catalog.pg_class WHERE oid = {0}::regclass;
+SELECT attnum, attname, atttypid, atttypmod, attnotnull, attcollation, atthasdef OR attidentity <> '',
+  attgenerated <> ''
+FROM pg_catalog.pg_attribute WHERE attrelid = {0}::regclass AND attnum > 0 AND NOT attisdropped
+ORDER BY attnum;
+SELECT indkey, indnkeyatts, indisprimary, indisunique, indimmediate FROM pg_catalog.pg_index
+WHERE indrelid = {0}::regclass AND indisvalid AND indpred IS NULL)";
+
+constexpr std::string_view kMayHoldNulls =
+    "EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = {}::regclass AND contype = 'n' "
+    "AND NOT convalidated)";
+constexpr int kFirstWithInvalidNotNull = 180000;
 
 // The server refuses a constant with a character that its encoding lacks.
 bool has_limited_encoding(const Client& client) {
@@ -72,9 +63,7 @@ Index read_index(const Result& indexes, int row, const Result& columns) {
 
 }  // namespace
 
-CatalogReader::CatalogReader(Client& client) : client_(client), types_(client) {
-  client_.execute(kPrepare);
-}
+CatalogReader::CatalogReader(Client& client) : client_(client), types_(client) {}
 
 Catalog CatalogReader::list(const std::string& schema) {
   Catalog catalog{.default_schema = schema};
@@ -90,10 +79,27 @@ Catalog CatalogReader::list(const std::string& schema) {
   return catalog;
 }
 
-std::string CatalogReader::describing_statements(const TableName& name) {
-  return fmt::format(
-      "EXECUTE lockstep_table({0}); EXECUTE lockstep_columns({0}); EXECUTE lockstep_indexes({0})",
-      quote_text(dialect().table_name(name)));
+std::string CatalogReader::describing_statements(const TableName& name) const {
+  const std::string table = quote_text(dialect().table_name(name));
+  return fmt::format(kDescribe, table,
+                     client_.server_version() < kFirstWithInvalidNotNull
+                         ? "false"
+                         : fmt::format(kMayHoldNulls, table));
+}
+
+// Whether the collation lets different texts be equal. It cannot change once it is made.
+bool CatalogReader::is_loose(int64_t collation) {
+  constexpr int64_t kDefaultCollation = 100;
+  if (collation == 0 || collation == kDefaultCollation) {
+    return false;
+  }
+  if (!loose_collations_.contains(collation)) {
+    const Result found =
+        client_.query("SELECT FROM pg_catalog.pg_collation WHERE oid = $1 AND collisdeterministic",
+                      {std::to_string(collation)});
+    loose_collations_[collation] = found.rows() == 0;
+  }
+  return loose_collations_[collation];
 }
 
 Table CatalogReader::describe(const Relation& relation, const std::vector<Result>& results) {
@@ -112,7 +118,7 @@ Table CatalogReader::describe(const Relation& relation, const std::vector<Result
     column.name = columns.text(row, 1);
     column.nullable = !columns.boolean(row, 4) || facts.boolean(0, 3);
     column.loose_equality =
-        column.type.kind == Kind::text && (column.loose_equality || columns.boolean(row, 5));
+        column.type.kind == Kind::text && (column.loose_equality || is_loose(columns.integer(row, 5)));
     column.limited_text |= has_limited_encoding(client_);
     column.has_default = columns.boolean(row, 6);
     column.generated = columns.boolean(row, 7);
@@ -139,38 +145,6 @@ Table CatalogReader::describe_query(const Relation& relation) {
     table.columns.push_back(std::move(column));
   }
   return table;
-}
-
-std::vector<Notice> CatalogReader::lagging_sequences(const Table& table) {
-  const std::string name = dialect().table_name(table.relation.name);
-  std::vector<Notice> notices;
-  for (const Column& column : table.columns) {
-    const bool is_key = std::ranges::any_of(table.indexes, [&](const Index& index) {
-      return index.unique && index.columns.front() == column.name;
-    });
-    if (!is_key || !column.has_default || column.type.kind != Kind::integer) {
-      continue;
-    }
-    const std::vector<Result> found = client_.execute(fmt::format(
-        "EXECUTE lockstep_sequence({}, {})", quote_text(name), quote_text(column.name)));
-    if (found[0].rows() == 0) {
-      continue;
-    }
-    const Result lag = client_.query(fmt::format(
-        "SELECT last_value::numeric + is_called::int, m FROM {}, (SELECT max({}) m FROM {}) t "
-        "WHERE last_value < m OR last_value = m AND NOT is_called",
-        found[0].view(0, 0), quote_name(column.name), name));
-    if (lag.rows() > 0) {
-      notices.push_back(
-          {"SEQUENCE_BEHIND",
-           fmt::format(
-               "the target's sequence {} is at {} but '{}' already reaches {}, so an insert "
-               "would collide; run SELECT setval({}, {})",
-               found[0].view(0, 0), lag.view(0, 0), column.name, lag.view(0, 1),
-               quote_text(found[0].view(0, 0)), lag.view(0, 1))});
-    }
-  }
-  return notices;
 }
 
 }  // namespace lockstep::postgres

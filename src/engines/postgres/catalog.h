@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "engines/postgres/client.h"
@@ -19,18 +19,19 @@ class CatalogReader {
 
   // Statements that describe the table. They are apart from `describe` so that they can share a
   // round trip with the statements that begin the snapshot.
-  static std::string describing_statements(const TableName& name);
+  std::string describing_statements(const TableName& name) const;
 
   // `results` ends with those of describing_statements.
   Table describe(const Relation& relation, const std::vector<Result>& results);
 
   Table describe_query(const Relation& relation);
 
-  std::vector<Notice> lagging_sequences(const Table& table);
-
  private:
+  bool is_loose(int64_t collation);
+
   Client& client_;
   TypeCatalog types_;
+  std::unordered_map<int64_t, bool> loose_collations_;
 };
 
 }  // namespace lockstep::postgres

@@ -11,6 +11,8 @@
 #include "base/quantities.h"
 #include "base/text.h"
 #include "engines/postgres/errors.h"
+#include "engines/postgres/pins.h"
+#include "engines/postgres/pooler.h"
 
 namespace lockstep::postgres {
 namespace {
@@ -19,41 +21,6 @@ using Clock = std::chrono::steady_clock;
 
 // How often a wait looks at the stop token.
 constexpr int kPollMilliseconds = 50;
-
-std::vector<Pin> session_pins(int version, const SessionOptions& options, Access access) {
-  std::vector<Pin> pins{
-      {"client_encoding", "UTF8"},
-      {"DateStyle", "ISO, YMD"},
-      {"IntervalStyle", "postgres"},
-      {"TimeZone", "UTC"},
-      {"extra_float_digits", "3"},
-      {"bytea_output", "hex"},
-      {"standard_conforming_strings", "on"},
-      {"row_security", "off"},
-      {"gin_fuzzy_search_limit", "0"},
-      {"idle_in_transaction_session_timeout", "0"},
-      {"statement_timeout", std::to_string(options.statement_timeout.count())},
-  };
-  if (access == Access::read_only) {
-    pins.push_back({"default_transaction_read_only", "on"});
-  }
-  if (version >= 140000) {
-    pins.push_back({"idle_session_timeout", "0"});
-  }
-  if (version >= 170000) {
-    pins.push_back({"transaction_timeout", "0"});
-  }
-  return pins;
-}
-
-// SHOW gives a duration in the largest unit that fits; pg_settings gives it as it was set, but
-// takes a millisecond to list.
-std::string read_back(const Pin& pin) {
-  if (pin.name.ends_with("_timeout") && pin.value != "0") {
-    return "(SELECT setting FROM pg_catalog.pg_settings WHERE name = " + quote_text(pin.name) + ")";
-  }
-  return "pg_catalog.current_setting(" + quote_text(pin.name) + ")";
-}
 
 pg_conn* start_connecting(const Location& location) {
   // libpq skips an empty value, and takes the last one of a repeated keyword.
@@ -68,8 +35,9 @@ pg_conn* start_connecting(const Location& location) {
     names.push_back(name.c_str());
     values.push_back(value.c_str());
   }
-  names.push_back(nullptr);
-  values.push_back(nullptr);
+  // The server decodes a script before it runs the pins at its start.
+  names.insert(names.end(), {"client_encoding", nullptr});
+  values.insert(values.end(), {"UTF8", nullptr});
   return PQconnectStartParams(names.data(), values.data(), 0);
 }
 
@@ -88,16 +56,16 @@ Result only(std::vector<Result> results) {
 
 }  // namespace
 
-Client::Client(const Location& location, SessionOptions options, Access access)
-    : options_(std::move(options)) {
-  connect(location);
-  pin(session_pins(server_version(), options_, access));
+Client::Client(Location location, SessionOptions options, Access access)
+    : location_(std::move(location)), options_(std::move(options)), access_(access) {
+  connect();
+  greet();
 }
 
 void Client::finish(pg_conn* connection) { PQfinish(connection); }
 
-void Client::connect(const Location& location) {
-  connection_.reset(start_connecting(location));
+void Client::connect() {
+  connection_.reset(start_connecting(location_));
   pg_conn* const connection = connection_.get();
   if (PQstatus(connection) == CONNECTION_BAD && contains(PQerrorMessage(connection), "invalid ")) {
     throw config_error("INVALID_LOCATION", "{}", one_line(PQerrorMessage(connection)));
@@ -105,7 +73,7 @@ void Client::connect(const Location& location) {
   PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
   PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
 
-  const auto seconds = parse_integer(location.option("connect_timeout").value_or(""));
+  const auto seconds = parse_integer(location_.option("connect_timeout").value_or(""));
   const auto timeout = seconds ? std::chrono::seconds(*seconds) : options_.connect_timeout;
   const auto deadline = Clock::now() + timeout;
   for (auto status = PGRES_POLLING_WRITING; status != PGRES_POLLING_OK;) {
@@ -125,19 +93,91 @@ void Client::connect(const Location& location) {
   PQsetErrorVerbosity(connection, PQERRORS_DEFAULT);
 }
 
-void Client::pin(const std::vector<Pin>& pins) {
-  std::vector<std::string> settings;
-  std::vector<std::string> readings;
-  for (const Pin& pin : pins) {
-    settings.push_back(fmt::format("pg_catalog.set_config({}, {}, false)", quote_text(pin.name),
-                                   quote_text(pin.value)));
-    readings.push_back(read_back(pin));
-  }
-  // Two round trips, so that a pooler which forgets settings between transactions can show it.
-  execute("SELECT " + join(settings, ", "));
-  const Result reported = query("SELECT " + join(readings, ", "));
+// A pooler makes up the process id that it tells a client at login.
+void Client::greet() {
+  const std::vector<Pin> pins = pins_for(server_version(), options_);
+  opening_ = pinned_transaction(pins, access_);
+  const Result facts = only(open_transaction(
+      fmt::format("SELECT pg_catalog.pg_backend_pid(), pg_catalog.pg_postmaster_start_time() || "
+                  "pg_catalog.current_database(), {}; ROLLBACK",
+                  pin_readings(pins))));
+  is_pooled_ = facts.integer(0, 0) != PQbackendPID(connection_.get());
+  identity_ = facts.text(0, 1);
   for (size_t i = 0; i < pins.size(); ++i) {
-    confirm_pin(pins[i], reported.view(0, static_cast<int>(i)));
+    confirm_pin(pins[i], facts.view(0, static_cast<int>(i) + 2));
+  }
+}
+
+void Client::claim_session() {
+  if (is_pooled_ && !has_own_process(*this, location_, options_)) {
+    throw config_error("SESSION_PIN_FAILED",
+                       "this needs a session of its own for its locks, and the pooler at {} shares "
+                       "sessions between clients; nothing was set. Connect to the server itself, "
+                       "or through a pool in session mode",
+                       address());
+  }
+  has_session_ = true;
+  execute(pinned_session(pins_for(server_version(), options_), server_version()));
+}
+
+// Between transactions the connection holds nothing, so one that an idle timeout has ended, such as
+// during a recheck's delay, is simply made again.
+void Client::reconnect_if_dropped() {
+  pollfd socket{.fd = PQsocket(connection_.get()), .events = POLLIN};
+  while (is_open() && poll(&socket, 1, 0) > 0) {
+    PQconsumeInput(connection_.get());
+  }
+  if (!is_open()) {
+    const std::string before = identity_;
+    connect();
+    greet();
+    if (identity_ != before) {
+      throw statement_error("", "the server was restarted or replaced");
+    }
+  }
+}
+
+std::vector<Result> Client::open_transaction(const std::string& script) {
+  const bool replaces = in_transaction();
+  std::vector<Result> results =
+      send_script(fmt::format("{}{}; {}", replaces ? "ROLLBACK; " : "", join(opening_, "; "), script));
+  const auto opened = std::ssize(opening_) + (replaces ? 1 : 0);
+  if (std::ssize(results) <= opened) {
+    throw_if_failed(results);
+  }
+  results.erase(results.begin(), results.begin() + std::min(opened, std::ssize(results)));
+  return results;
+}
+
+std::vector<Result> Client::try_begin_transaction(const std::string& script) {
+  if (!has_session_ && !in_transaction()) {
+    reconnect_if_dropped();
+  }
+  return open_transaction(script);
+}
+
+std::vector<Result> Client::begin_transaction(const std::string& script) {
+  std::vector<Result> results = try_begin_transaction(script);
+  throw_if_failed(results);
+  return results;
+}
+
+// A reader rolls back even what succeeded: a function in a user's filter may have changed a setting.
+template <typename Work>
+auto Client::when_pinned(const Work& work) {
+  if (has_session_ || in_transaction()) {
+    return work();
+  }
+  begin_transaction();
+  try {
+    auto result = work();
+    throw_if_failed(send_script(access_ == Access::read_only ? "ROLLBACK" : "COMMIT"));
+    return result;
+  } catch (const Error& error) {
+    if (error.error_class() == ErrorClass::config && is_open() && in_transaction()) {
+      send_script("ROLLBACK");
+    }
+    throw;
   }
 }
 
@@ -147,10 +187,12 @@ Result Client::query(const std::string& sql, const Parameters& parameters) {
   for (const auto& parameter : parameters) {
     values.push_back(parameter ? parameter->c_str() : nullptr);
   }
-  begin(sql);
-  check_sent(PQsendQueryParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()),
-                               nullptr, values.data(), nullptr, nullptr, 0));
-  return only(collect());
+  return when_pinned([&] {
+    announce(sql);
+    check_sent(PQsendQueryParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()),
+                                 nullptr, values.data(), nullptr, nullptr, 0));
+    return only(collect());
+  });
 }
 
 std::vector<Result> Client::execute(const std::string& script) {
@@ -160,31 +202,39 @@ std::vector<Result> Client::execute(const std::string& script) {
 }
 
 std::vector<Result> Client::try_execute(const std::string& script) {
-  begin(script);
+  return when_pinned([&] { return send_script(script); });
+}
+
+std::vector<Result> Client::send_script(const std::string& script) {
+  announce(script);
   check_sent(PQsendQuery(connection_.get(), script.c_str()));
   return collect();
 }
 
 Result Client::describe(const std::string& sql) {
-  begin(sql);
-  check_sent(PQsendPrepare(connection_.get(), "", sql.c_str(), 0, nullptr));
-  throw_if_failed(collect());
-  check_sent(PQsendDescribePrepared(connection_.get(), ""));
-  return only(collect());
+  return when_pinned([&] {
+    announce(sql);
+    check_sent(PQsendPrepare(connection_.get(), "", sql.c_str(), 0, nullptr));
+    throw_if_failed(collect());
+    check_sent(PQsendDescribePrepared(connection_.get(), ""));
+    return only(collect());
+  });
 }
 
 uint64_t Client::copy_out(const std::string& sql,
                           const std::function<void(std::string_view)>& consume) {
-  if (PQresultStatus(query(sql).get()) != PGRES_COPY_OUT) {
-    throw config_error("SQL_ERROR", "the statement sent no rows");
-  }
-  try {
-    pass_on_copy_data(consume);
-  } catch (...) {
-    abandon();
-    throw;
-  }
-  return only(collect()).affected_rows();
+  return when_pinned([&] {
+    if (PQresultStatus(query(sql).get()) != PGRES_COPY_OUT) {
+      throw config_error("SQL_ERROR", "the statement sent no rows");
+    }
+    try {
+      pass_on_copy_data(consume);
+    } catch (...) {
+      abandon();
+      throw;
+    }
+    return only(collect()).affected_rows();
+  });
 }
 
 void Client::pass_on_copy_data(const std::function<void(std::string_view)>& consume) {
@@ -204,7 +254,7 @@ void Client::pass_on_copy_data(const std::function<void(std::string_view)>& cons
   }
 }
 
-void Client::begin(const std::string& sql) {
+void Client::announce(const std::string& sql) {
   throw_if_cancelled(options_.stop);
   if (!is_open()) {
     throw statement_error("", "the connection is closed");

@@ -14,14 +14,26 @@ struct pg_conn;
 
 namespace lockstep::postgres {
 
-// One pinned session: UTF-8, UTC, ISO dates, exact floats and no row security. search_path is left
-// as the user has it. Every wait honours the options' stop token and stall timeout, after which the
-// client is closed. For one thread at a time.
+// One connection, which sets nothing that outlives a transaction and so is safe behind a pooler.
+// Each transaction is pinned (see pins.h), and a statement outside one gets one of its own. Every
+// wait honours the options' stop token and stall timeout, after which the client is closed. For one
+// thread at a time.
 class Client {
  public:
   using Parameters = std::vector<std::optional<std::string>>;
 
-  Client(const Location& location, SessionOptions options, Access access);
+  Client(Location location, SessionOptions options, Access access);
+
+  // For work that needs session locks or settings: pins the whole session, and from then on sends
+  // statements bare. Throws SESSION_PIN_FAILED, with nothing set, if a pooler shares the session.
+  void claim_session();
+
+  // Begins a repeatable-read transaction, in place of one that is open, and runs `script` in the
+  // same round trip. Returns the script's results.
+  std::vector<Result> begin_transaction(const std::string& script = "");
+
+  // The same, but the server's refusal of the script comes back as a last, failed result.
+  std::vector<Result> try_begin_transaction(const std::string& script);
 
   // Runs exactly one statement: the server refuses text that holds two.
   Result query(const std::string& sql, const Parameters& parameters = {});
@@ -38,8 +50,11 @@ class Client {
   // Runs a COPY ... TO STDOUT and passes on each message. Returns the server's count of rows.
   uint64_t copy_out(const std::string& sql, const std::function<void(std::string_view)>& consume);
 
-  // Sets the pins and reads them back.
-  void pin(const std::vector<Pin>& pins);
+  // Whether something other than the server answers the socket, such as PgBouncer.
+  bool is_pooled() const { return is_pooled_; }
+
+  // A physical replica shares everything with its primary but the time that it started.
+  const std::string& identity() const { return identity_; }
 
   int server_version() const;   // 150004 for 15.4.
   std::string address() const;  // host:port/database, as libpq settled them.
@@ -54,17 +69,29 @@ class Client {
  private:
   static void finish(pg_conn* connection);
 
-  void connect(const Location& location);
+  void connect();
+  void greet();
+  void reconnect_if_dropped();
+  std::vector<Result> open_transaction(const std::string& script);
+  template <typename Work>
+  auto when_pinned(const Work& work);
+  std::vector<Result> send_script(const std::string& script);
   bool poll_socket(short events) const;
   void receive();
-  void begin(const std::string& sql);
+  void announce(const std::string& sql);
   void check_sent(int status);
   std::vector<Result> collect();
   void pass_on_copy_data(const std::function<void(std::string_view)>& consume);
   void abandon() noexcept;
   Error lost() const;
 
+  Location location_;
   SessionOptions options_;
+  Access access_;
+  std::vector<std::string> opening_;
+  std::string identity_;
+  bool is_pooled_ = false;
+  bool has_session_ = false;
   std::chrono::milliseconds allowed_silence_{0};
   Handle<pg_conn, finish> connection_;
 };

@@ -2,17 +2,16 @@
 
 #include "engines/postgres/catalog.h"
 #include "engines/postgres/client.h"
-#include "engines/postgres/decoder.h"
 #include "engines/postgres/dialect.h"
 #include "engines/postgres/pushdown.h"
+#include "engines/postgres/reading.h"
 #include "engines/postgres/repair.h"
 #include "engines/postgres/scratch.h"
+#include "engines/postgres/sequences.h"
 #include "engines/postgres/writer.h"
 
 namespace lockstep::postgres {
 namespace {
-
-constexpr const char* kBegin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 // The snapshot sees pg_class as it was, and pg_relation_filenode as it is now.
 constexpr const char* kRewrittenTables = R"(
@@ -44,20 +43,13 @@ class PostgresConnection : public Connection {
       : location_(location),
         options_(options),
         client_(location, options, Access::read_only),
-        catalog_(client_) {
-    // Compiling the long conditions of a keyed lookup costs more than running them.
-    client_.pin({{"jit", "off"}});
-  }
+        catalog_(client_) {}
 
   const Dialect& dialect() const override { return postgres::dialect(); }
   const Pushdown* pushdown() const override { return &postgres::pushdown(); }
 
-  // A physical replica shares everything with its primary but the time that it started.
-  std::string identity() override {
-    return client_
-        .query("SELECT pg_catalog.pg_postmaster_start_time() || pg_catalog.current_database()")
-        .text(0, 0);
-  }
+  std::string identity() override { return client_.identity(); }
+  bool is_pooled() const override { return client_.is_pooled(); }
 
   Catalog catalog(const std::string& schema) override { return catalog_.list(schema); }
 
@@ -67,22 +59,8 @@ class PostgresConnection : public Connection {
     return table;
   }
 
-  // Always COPY (SELECT ...): a plain COPY leaves out the rows of inheriting tables.
   void read(const Select& select, const RowHandler& handler) override {
-    CopyDecoder decoder(select.columns);
-    uint64_t received = 0;
-    const uint64_t sent =
-        client_.copy_out("COPY (" + dialect().render(select) + ") TO STDOUT (FORMAT binary)",
-                         [&](std::string_view message) {
-                           if (decoder.decode(message)) {
-                             ++received;
-                             handler(decoder.row());
-                           }
-                         });
-    if (sent != received) {
-      throw runtime_error("PROTOCOL_ERROR", "the server sent {} rows but {} arrived", sent,
-                          received);
-    }
+    read_rows(client_, select, handler);
   }
 
   // Without the savepoint, an error would end the snapshot.
@@ -102,8 +80,9 @@ class PostgresConnection : public Connection {
     client_.allow_silence({});
   }
 
+  // A pool may have no more connections, and those that it has are the application's.
   std::vector<ScanPart> split(const Table& table, size_t count) override {
-    if (!all_locked_first_ || in_savepoint_ || client_.server_version() < kFirstWithRangeScans) {
+    if (!all_locked_first_ || in_savepoint_ || client_.is_pooled() || client_.server_version() < kFirstWithRangeScans) {
       return {};
     }
     const std::string name = dialect().table_name(table.relation.name);
@@ -138,7 +117,7 @@ class PostgresConnection : public Connection {
   void check_syntax(const std::string& sql) override { client_.describe(sql); }
 
   std::vector<Notice> cutover_notices(const Table& table) override {
-    return catalog_.lagging_sequences(table);
+    return lagging_sequences(client_, table);
   }
 
   RepairTarget repair_target(const Table& table) override {
@@ -154,12 +133,12 @@ class PostgresConnection : public Connection {
     all_locked_first_ = false;
     in_savepoint_ = false;
     if (!relation.query.empty()) {
-      client_.execute(kBegin);
+      client_.begin_transaction();
       return catalog_.describe_query(relation);
     }
-    const std::string describe = CatalogReader::describing_statements(relation.name);
+    const std::string describe = catalog_.describing_statements(relation.name);
     const std::vector<Result> results =
-        client_.try_execute(fmt::format("{}; LOCK TABLE {} IN ACCESS SHARE MODE; {}", kBegin,
+        client_.try_begin_transaction(fmt::format("LOCK TABLE {} IN ACCESS SHARE MODE; {}",
                                         dialect().table_name(relation.name), describe));
     if (!results.back().failed()) {
       all_locked_first_ = relation.filter.empty() && results.end()[-3].view(0, 0) != "v";
@@ -170,7 +149,7 @@ class PostgresConnection : public Connection {
       throw results.back().error();
     }
     return catalog_.describe(relation,
-                             client_.execute(fmt::format("ROLLBACK; {}; {}", kBegin, describe)));
+                             client_.begin_transaction(describe));
   }
 
   // Without NOWAIT it could queue behind a writer that waits for this session, for ever.
@@ -179,9 +158,9 @@ class PostgresConnection : public Connection {
     if (other->identity() != identity()) {
       throw runtime_error("CONNECTION_FAILED", "the location led to another server");
     }
-    other->client_.execute(
-        fmt::format("{}; SET TRANSACTION SNAPSHOT {}; LOCK TABLE {} IN ACCESS SHARE MODE NOWAIT",
-                    kBegin, quote_text(snapshot), table));
+    other->client_.begin_transaction(
+        fmt::format("SET TRANSACTION SNAPSHOT {}; LOCK TABLE {} IN ACCESS SHARE MODE NOWAIT",
+                    quote_text(snapshot), table));
     return other;
   }
 

@@ -1,84 +1,15 @@
 #include "engines/postgres/dialect.h"
 
-#include <nlohmann/json.hpp>
-
 #include <utility>
+
 #include "base/text.h"
 #include "base/utf8.h"
+#include "engines/postgres/array_literal.h"
 #include "engines/postgres/client.h"
 #include "engines/postgres/types.h"
 
 namespace lockstep::postgres {
 namespace {
-
-// Turns an array's JSON back into PostgreSQL's literal. SAX, so that numbers keep their digits.
-class ArrayLiteral : public nlohmann::json_sax<nlohmann::json> {
- public:
-  explicit ArrayLiteral(std::string_view json) {
-    if (!nlohmann::json::sax_parse(json, this)) {
-      text_ = json;
-    }
-  }
-
-  std::string text() const {
-    std::string bounds;
-    for (size_t i = 0; i < lower_bounds_.size() && i < sizes_.size(); ++i) {
-      bounds += fmt::format("[{}:{}]", lower_bounds_[i], lower_bounds_[i] + sizes_[i] - 1);
-    }
-    return bounds.empty() ? text_ : bounds + '=' + text_;
-  }
-
-  bool null() override { return element("NULL"); }
-  bool boolean(bool truth) override { return element(truth ? "1" : "0"); }
-  bool number_integer(int64_t number) override { return element(std::to_string(number)); }
-  bool number_unsigned(uint64_t number) override { return element(std::to_string(number)); }
-  bool number_float(double /*rounded*/, const std::string& text) override { return element(text); }
-  bool string(std::string& text) override {
-    return element('"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"');
-  }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return text_.empty(); }
-  bool end_object() override { return true; }
-  bool key(std::string& name) override {
-    in_bounds_ = name == "lower_bounds";
-    return in_bounds_ || name == "elements";
-  }
-  bool start_array(size_t /*size*/) override {
-    if (!in_bounds_) {
-      element("{");
-      sizes_.resize(std::max(sizes_.size(), ++depth_));
-      sizes_[depth_ - 1] = 0;
-    }
-    return true;
-  }
-  bool end_array() override {
-    if (!in_bounds_) {
-      text_ += '}';
-      --depth_;
-    }
-    return true;
-  }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const nlohmann::json::exception& /*error*/) override {
-    return false;
-  }
-
- private:
-  bool element(const std::string& text) {
-    if (in_bounds_) {
-      lower_bounds_.push_back(parse_integer(text).value_or(1));
-    } else {
-      text_ += (depth_ > 0 && sizes_[depth_ - 1]++ > 0 ? "," : "") + text;
-    }
-    return true;
-  }
-
-  std::string text_;
-  std::vector<int64_t> lower_bounds_;
-  std::vector<int64_t> sizes_;
-  size_t depth_ = 0;
-  bool in_bounds_ = false;
-};
 
 // A constant that is safe on a terminal and in a script whose line ends may be converted.
 std::string visible_constant(std::string_view text) {
@@ -114,9 +45,13 @@ class PostgresDialect : public Dialect {
     }
     const bool is_array = column.type.kind == Kind::array;
     std::string constant =
-        visible_constant(is_array ? ArrayLiteral(value.bytes).text() : to_text(value));
+        visible_constant(is_array ? array_literal(value.bytes) : to_text(value));
     if (column.wire_type == money) {
       return constant + (is_array ? "::numeric[]::money[]" : "::numeric::money");
+    }
+    // The elements of some types are not separated by commas, and those of box[] hold commas.
+    if (is_array && column.type.element->kind == Kind::other) {
+      return constant + "::text[]::" + column.type.name;
     }
     return column.type.kind == Kind::other ? constant + "::" + column.type.name : constant;
   }

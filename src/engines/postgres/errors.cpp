@@ -12,6 +12,7 @@ struct Rule {
   ErrorClass error_class;
   const char* code;
   std::string_view remedy;
+  std::string_view words = {};  // That the message must hold.
 };
 
 constexpr ErrorClass kConfig = ErrorClass::config;
@@ -20,8 +21,18 @@ constexpr std::string_view kLoginRemedy =
     "; check the user and password in the URL, PGPASSWORD or ~/.pgpass";
 constexpr std::string_view kLostRemedy = "; check the server and the network, then run again";
 
-// The first rule that fits decides.
+// The first rule that fits decides. PgBouncer gives all of its own errors the state 08P01.
 constexpr std::array kRules{
+    Rule{"08P01", kConfig, "AUTHENTICATION_FAILED", kLoginRemedy, "authentication failed"},
+    Rule{"08P01", kConfig, "UNKNOWN_DATABASE", "; check the pooler's list of databases",
+         "no such database"},
+    Rule{"08P01", kConfig, "SESSION_PIN_FAILED",
+         "; a snapshot takes a transaction, so use a pool in transaction or session mode",
+         "statement pooling mode"},
+    Rule{"08P01", kRuntime, "CONNECTION_LOST",
+         "; the pool had no free connection. Each table takes one for each side, so lower --jobs "
+         "or raise the pool's size",
+         "query_wait_timeout"},
     Rule{"28", kConfig, "AUTHENTICATION_FAILED", kLoginRemedy},
     Rule{"3D", kConfig, "UNKNOWN_DATABASE", "; check the name after the last / of the URL"},
     Rule{"42501", kConfig, "ACCESS_DENIED",
@@ -46,7 +57,7 @@ Error statement_error(std::string_view sqlstate, std::string_view message) {
     return runtime_error("CONNECTION_LOST", "{}{}", message, kLostRemedy);
   }
   for (const Rule& rule : kRules) {
-    if (sqlstate.starts_with(rule.sqlstate_prefix)) {
+    if (sqlstate.starts_with(rule.sqlstate_prefix) && contains(message, rule.words)) {
       return {rule.error_class, rule.code,
               fmt::format("{} (SQLSTATE {}){}", message, sqlstate, rule.remedy)};
     }

@@ -1,51 +1,127 @@
 #include "engines/postgres/repair.h"
 
+#include "base/text.h"
 #include "engines/postgres/dialect.h"
+#include "engines/postgres/references.h"
+#include "engines/postgres/rehearsal.h"
+#include "engines/postgres/sequences.h"
+#include "value/packing.h"
 
 namespace lockstep::postgres {
 namespace {
 
-constexpr const char* kIsReplica = R"(
-SELECT pg_catalog.pg_is_in_recovery()
-  OR EXISTS (SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid = $1::regclass))";
+// A write reaches the table, its partitions and inheriting tables, and whatever a view reads. Rules
+// fire only for the table that a statement names, which behind a view may be any of them.
+constexpr const char* kReach = R"(
+WITH RECURSIVE reached(oid) AS (
+  SELECT $1::regclass::oid
+  UNION SELECT next.oid FROM reached, LATERAL (
+    SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = reached.oid
+    UNION ALL SELECT d.refobjid FROM pg_catalog.pg_rewrite r
+    JOIN pg_catalog.pg_class v ON v.oid = r.ev_class AND v.relkind = 'v'
+    JOIN pg_catalog.pg_depend d ON d.classid = 'pg_catalog.pg_rewrite'::regclass AND d.objid = r.oid
+    WHERE r.ev_class = reached.oid AND r.ev_type = '1'
+      AND d.refclassid = 'pg_catalog.pg_class'::regclass) next(oid))
+SELECT array_agg(c.oid), bool_or(c.relkind = 'v'), bool_or(c.relkind = 'f'),
+  pg_catalog.pg_relation_is_updatable($1::regclass, true),
+  (SELECT string_agg(ev_type::text, '') FROM pg_catalog.pg_rewrite
+   WHERE ev_class IN (SELECT oid FROM reached) AND ev_enabled <> 'D'),
+  pg_catalog.pg_is_in_recovery() OR EXISTS (
+    SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid IN (SELECT oid FROM reached))
+FROM reached JOIN pg_catalog.pg_class c USING (oid))";
 
-constexpr const char* kReferences = R"(
-SELECT k.oid, n.nspname, c.relname, own.attname, parent.attname FROM pg_catalog.pg_constraint k
-JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
-JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-CROSS JOIN unnest(k.conkey, k.confkey) pair(own, parent)
-JOIN pg_catalog.pg_attribute own ON (own.attrelid, own.attnum) = (k.conrelid, pair.own)
-JOIN pg_catalog.pg_attribute parent ON (parent.attrelid, parent.attnum) = (k.confrelid, pair.parent)
-WHERE k.confrelid = $1::regclass)";
+// Naming a type takes a privilege that writing to its column does not.
+constexpr const char* kDeclaredTypes = R"(
+SELECT attname, pg_catalog.format_type(atttypid, atttypmod) FROM pg_catalog.pg_attribute
+JOIN pg_catalog.pg_type t ON t.oid = atttypid
+WHERE attrelid = $1::regclass AND attnum > 0 AND pg_catalog.has_schema_privilege(t.typnamespace, 'USAGE'))";
 
-// The CASE gives the constant the column's type, so that one output function writes both.
+// How pg_rewrite spells a command, and its bit in the answer of pg_relation_is_updatable.
+struct Command {
+  Write write;
+  std::string_view name;
+  std::string_view event;
+  int bit;
+};
+
+constexpr std::array kCommands{Command{Write::update, "UPDATE", "2", 4},
+                               Command{Write::insert, "INSERT", "3", 8},
+                               Command{Write::remove, "DELETE", "4", 16}};
+
+// The CASE gives the constant the column's type, so that one output function writes both. That also
+// tells 1.5 from 1.50, and '1 day' from '24 hours'.
 std::string guard(const Column& column, const Value& value) {
   const Kind kind = column.type.kind;
-  if (kind != Kind::json && kind != Kind::array && kind != Kind::other && kind != Kind::time) {
+  const bool keeps_scale = kind == Kind::decimal && !column.type.scale;
+  if (kind != Kind::json && kind != Kind::array && kind != Kind::other && kind != Kind::time &&
+      !keeps_scale) {
     return "";
   }
   return fmt::format("concat({0}) = concat(CASE WHEN false THEN {0} ELSE {1} END)",
                      quote_name(column.name), dialect().literal(column, value));
 }
 
+std::string escape_statement(const std::string& sql) {
+  const std::string block = "BEGIN EXECUTE " + quote_text(sql) + "; END";
+  return "DO " + dialect().literal({.type = {.kind = Kind::text}}, Value::of_text(block));
+}
+
+std::map<Write, std::string> obstacles_in(const Result& reach) {
+  std::map<Write, std::string> obstacles;
+  for (const Command& command : kCommands) {
+    if ((reach.integer(0, 3) & command.bit) == 0) {
+      obstacles[command.write] = fmt::format("the target takes no {}", command.name);
+    } else if (contains(reach.view(0, 4), command.event)) {
+      obstacles[command.write] =
+          fmt::format("a rule on the target turns each {} into other statements", command.name);
+    } else if (reach.boolean(0, 2) && command.write != Write::insert) {
+      obstacles[command.write] =
+          "the target's rows are in a foreign table, whose foreign keys cannot be seen (repair "
+          "that server itself)";
+    }
+  }
+  return obstacles;
+}
+
+auto rehearsal_in(Client& client, const std::string& table) {
+  const Result columns = client.query(kDeclaredTypes, {table});
+  std::map<std::string, std::string> types;
+  for (int row = 0; row < columns.rows(); ++row) {
+    types[columns.text(row, 0)] = columns.text(row, 1);
+  }
+  return [&client, types](const Column& column, std::span<const Value> values) {
+    if (const auto type = types.find(column.name); type != types.end()) {
+      return cast_values(client, column, type->second, values);
+    }
+    StoredValues as_given;
+    for (const Value& value : values) {
+      as_given.emplace_back(pack({&value, 1}));
+    }
+    return as_given;
+  };
+}
+
 }  // namespace
 
+// Under repeatable read, a cascade fails if it meets a child that its guard could not yet see.
 RepairTarget describe_repair(Client& client, const Table& table) {
   const std::string name = dialect().table_name(table.relation.name);
-  RepairTarget target{
-      .opening = {"SET client_encoding = 'UTF8'", "BEGIN", "SET LOCAL TimeZone = 'UTC'",
-                  "SET LOCAL DateStyle = 'ISO, YMD'", "SET LOCAL IntervalStyle = 'postgres'",
-                  "SET CONSTRAINTS ALL DEFERRED"},
-      .insert_option = "OVERRIDING SYSTEM VALUE",
-      .guard = guard,
-      .is_replica = client.query(kIsReplica, {name}).boolean(0, 0)};
-  const Result pairs = client.query(kReferences, {name});
-  for (int row = 0; row < pairs.rows(); ++row) {
-    Reference& reference = target.references[pairs.text(row, 0)];
-    reference.child = {pairs.text(row, 1), pairs.text(row, 2)};
-    reference.columns.emplace_back(pairs.text(row, 3), pairs.text(row, 4));
-  }
-  return target;
+  const Result reach = client.query(kReach, {name});
+  const std::string holders = quote_text(reach.view(0, 0)) + "::oid[]";
+  return {.opening = {"BEGIN ISOLATION LEVEL REPEATABLE READ", "SET LOCAL client_encoding = 'UTF8'",
+                      "SET LOCAL standard_conforming_strings = on", "SET LOCAL TimeZone = 'UTC'",
+                      "SET LOCAL DateStyle = 'ISO, YMD'", "SET LOCAL IntervalStyle = 'postgres'",
+                      "SET LOCAL extra_float_digits = 3", "SET LOCAL row_security = off",
+                      "SET CONSTRAINTS ALL DEFERRED"},
+          .closing = {"SET CONSTRAINTS ALL IMMEDIATE"},
+          .insert_option = "OVERRIDING SYSTEM VALUE",
+          .guard = guard,
+          .rehearse = rehearsal_in(client, name),
+          .escape_statement = escape_statement,
+          .obstacles = obstacles_in(reach),
+          .references = references_to(client, table, reach.boolean(0, 1), holders),
+          .sequences = sequences_of(client, table, holders),
+          .is_replica = reach.boolean(0, 5)};
 }
 
 }  // namespace lockstep::postgres

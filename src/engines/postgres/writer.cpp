@@ -1,6 +1,7 @@
 #include "engines/postgres/writer.h"
 
-#include "engines/postgres/client.h"
+#include "base/text.h"
+#include "engines/postgres/reading.h"
 
 namespace lockstep::postgres {
 namespace {
@@ -11,6 +12,15 @@ class PostgresWriter : public Writer {
       : client_(location, options, Access::read_write) {}
 
   uint64_t execute(const std::string& sql) override { return client_.query(sql).affected_rows(); }
+
+  // The client sends a BEGIN of its own, with all of its pins, in place of the opening's.
+  void begin(std::span<const std::string> opening) override {
+    client_.begin_transaction(join({opening.begin() + 1, opening.end()}, "; "));
+  }
+
+  void read(const Select& select, const RowHandler& handler) override {
+    read_rows(client_, select, handler);
+  }
 
  private:
   Client client_;

@@ -5,6 +5,7 @@
 #include "engines/sqlite/catalog.h"
 #include "engines/sqlite/client.h"
 #include "engines/sqlite/dialect.h"
+#include "engines/sqlite/reading.h"
 #include "engines/sqlite/repair.h"
 #include "engines/sqlite/scratch.h"
 #include "engines/sqlite/writer.h"
@@ -34,21 +35,13 @@ class SqliteConnection : public Connection {
   }
 
   void read(const Select& select, const RowHandler& handler) override {
-    Statement statement = client_.prepare(dialect().render(select));
-    std::vector<Value> row(select.columns.size());
-    while (statement.step()) {
-      for (size_t i = 0; i < row.size(); ++i) {
-        // Built in place: copying a value that was just written stalls the processor.
-        new (&row[i]) Value(statement.value(static_cast<int>(i)));
-      }
-      handler(row);
-    }
+    read_rows(client_, select, handler);
   }
 
   void end_snapshot() override { client_.execute("ROLLBACK"); }
   void check_syntax(const std::string& sql) override { client_.check_syntax(sql); }
   RepairTarget repair_target(const Table& table) override {
-    return describe_repair(client_, table);
+    return repairs_.describe(table);
   }
 
   void set_stop(std::stop_token stop) override { client_.set_stop(std::move(stop)); }
@@ -56,6 +49,7 @@ class SqliteConnection : public Connection {
  private:
   std::string path_;
   Client client_;
+  RepairCatalog repairs_{client_};
 };
 
 std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {

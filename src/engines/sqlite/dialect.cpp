@@ -44,17 +44,24 @@ std::string exact_real(double number) {
                      std::string(decimal.scale(), '0'));
 }
 
-// A statement ends at a zero byte, and the shell drops the CR of a CRLF.
+// A statement ends at a zero byte, the shell drops the CR of a CRLF, and a terminal obeys others.
 std::string text_literal(std::string_view text) {
   if (!is_valid_utf8(text)) {
     return "(CAST(x'" + to_hex(text) + "' AS TEXT) || '')";
   }
-  std::string sql = enclose(text, '\'');
-  const size_t plain_size = sql.size();
-  for (const char control : {'\0', '\n', '\r', '\x1b'}) {
-    sql = replace_all(sql, {&control, 1}, fmt::format("' || char({}) || '", int{control}));
+  std::vector<std::string> pieces;
+  size_t plain_from = 0;
+  for (size_t at = 0; at < text.size();) {
+    const CodePoint character = first_code_point(text.substr(at));
+    if (is_invisible(character.value)) {
+      pieces.push_back(enclose(text.substr(plain_from, at - plain_from), '\''));
+      pieces.push_back(fmt::format("char({})", static_cast<unsigned>(character.value)));
+      plain_from = at + character.size;
+    }
+    at += character.size;
   }
-  return sql.size() == plain_size ? sql : '(' + sql + ')';
+  pieces.push_back(enclose(text.substr(plain_from), '\''));
+  return pieces.size() == 1 ? pieces[0] : '(' + join_operands(std::move(pieces), " || ") + ')';
 }
 
 class SqliteDialect : public Dialect {

@@ -1,6 +1,6 @@
 #include "engines/sqlite/writer.h"
 
-#include "engines/sqlite/client.h"
+#include "engines/sqlite/reading.h"
 
 namespace lockstep::sqlite {
 namespace {
@@ -13,6 +13,10 @@ class SqliteWriter : public Writer {
   uint64_t execute(const std::string& sql) override {
     client_.prepare(sql).step();
     return client_.affected_rows();
+  }
+
+  void read(const Select& select, const RowHandler& handler) override {
+    read_rows(client_, select, handler);
   }
 
  private:

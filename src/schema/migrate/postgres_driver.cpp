@@ -21,10 +21,14 @@ constexpr const char* kHistorySchema = R"(
 class PostgresSession : public Session {
  public:
   PostgresSession(const Location& location, const SessionOptions& options, Access access)
-      : client_(location, options, access),
-        table_(fmt::format("{}.{}",
+      : client_(location, options, access) {
+    if (access == Access::read_write) {
+      client_.claim_session();
+    }
+    table_ = fmt::format("{}.{}",
                            client_.query(kHistorySchema, {std::string(kHistoryTable)}).view(0, 0),
-                           kHistoryTable)) {}
+                           kHistoryTable);
+  }
 
   // BEGIN and COMMIT travel with their neighbours, which halves the round trips.
   void begin() override { prefix_ = "BEGIN; "; }
@@ -58,11 +62,7 @@ class PostgresSession : public Session {
     execute(fmt::format("CREATE TABLE {} ({})", table_, kHistoryColumns));
   }
 
-  // The holder is idle while a long statement runs on the other session.
-  bool try_lock() override {
-    client_.try_execute("SET idle_session_timeout = 0");
-    return client_.query(kTryLock).boolean(0, 0);
-  }
+  bool try_lock() override { return client_.query(kTryLock).boolean(0, 0); }
 
  private:
   Client client_;

@@ -12,8 +12,8 @@ constexpr int kOldestVersion = 14;
 constexpr uint32_t kBooleanType = 16;
 
 // With an empty search_path the server qualifies every name that is not its own.
-constexpr const char* kBegin = R"(BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-  SELECT pg_catalog.set_config(name, setting, true) FROM (VALUES ('search_path', ''), ('jit', 'off'),
+constexpr const char* kPins = R"(
+  SELECT pg_catalog.set_config(name, setting, true) FROM (VALUES ('search_path', ''),
     ('quote_all_identifiers', 'off'), ('lc_monetary', 'C'), ('max_parallel_workers_per_gather', '0')
   ) AS pins (name, setting))";
 
@@ -233,13 +233,13 @@ Snapshot read_catalog(Client& client) {
     throw config_error("SERVER_TOO_OLD", "schemas are read from PostgreSQL {} or later, not {}",
                        kOldestVersion, version);
   }
-  std::vector<std::string> queries{kBegin, kSettings, kDependencies, kComments,
+  std::vector<std::string> queries{kPins, kSettings, kDependencies, kComments,
                                    unmodelled_sql(version)};
   for (const auto& handler : handlers()) {
     queries.push_back(handler->extract(version));
   }
-  const std::vector<Result> results = client.execute(join(queries, ";\n") + ";\nCOMMIT");
-  const Result* next = &results.at(2);
+  const std::vector<Result> results = client.begin_transaction(join(queries, ";\n") + ";\nROLLBACK");
+  const Result* next = &results.at(1);
   const Result& settings = *next++;
   Assembly assembly(*next++, version);
   const Result& comments = *next++;

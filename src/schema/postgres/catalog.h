@@ -11,8 +11,7 @@ namespace lockstep::schema::postgres {
 using lockstep::postgres::Client;
 using lockstep::postgres::Result;
 
-// Reads a database's schema in one transaction and one round trip. It changes the session's
-// settings, so use the client for nothing else.
+// Reads a database's schema in one transaction and one round trip.
 //
 // Each handler's query gives a row for each object:
 //   1. its key: "CATALOG/OID" as in pg_depend, with "/NUMBER" for a column; or any unique text

@@ -62,7 +62,9 @@ ScratchDatabase::~ScratchDatabase() {
 
 Client ScratchDatabase::administer(const SessionOptions& session) const {
   try {
-    return {location_, session, Access::read_write};
+    Client admin(location_, session, Access::read_write);
+    admin.claim_session();
+    return admin;
   } catch (const Error& error) {
     throw error.within("the scratch server");
   }
@@ -125,6 +127,7 @@ std::unique_ptr<Client> ScratchDatabase::connect() const {
                        "--scratch leads to another database than the one asked for; "
                        "connect to the server itself, not to a pooler");
   }
+  client->claim_session();
   return client;
 }
 

@@ -36,7 +36,7 @@ std::vector<TypeRule> postgres_types() {
 }
 
 PinRule postgres_setting(const std::string& name, const std::string& value) {
-  return {name, value, fmt::format("SET {} = '{}'", name, value), "SHOW " + name};
+  return {name, value, fmt::format("SET LOCAL {} = '{}'", name, value), "SHOW " + name};
 }
 
 constexpr CatalogSql kPostgresCatalog{
@@ -87,6 +87,7 @@ class Postgres : public OdbcDialect {
                      postgres_setting("standard_conforming_strings", "on"),
                      postgres_setting("bytea_output", "hex"),
                      postgres_setting("idle_in_transaction_session_timeout", "0")},
+            .pins_are_local = true,
             .catalog = kPostgresCatalog,
             .lexis = {.has_backslash_escapes = true, .unsupported = {"$"}},
             .begin_snapshot = {"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"},

@@ -30,7 +30,7 @@ std::vector<TypeRule> redshift_types() {
 
 PinRule redshift_setting(const std::string& name, const std::string& value,
                          const std::string& constant) {
-  return {name, value, "SET " + name + " TO " + constant, "SHOW " + name};
+  return {name, value, "SET LOCAL " + name + " TO " + constant, "SHOW " + name};
 }
 
 constexpr CatalogSql kRedshiftCatalog{
@@ -75,6 +75,7 @@ class Redshift : public OdbcDialect {
                      redshift_setting("datestyle", "ISO, YMD", "'ISO, YMD'"),
                      redshift_setting("extra_float_digits", "2", "2"),
                      redshift_setting("enable_case_sensitive_identifier", "on", "true")},
+            .pins_are_local = true,
             .catalog = kRedshiftCatalog,
             .lexis = {.has_backslash_escapes = true, .unsupported = {"$"}},
             .begin_snapshot = {"BEGIN READ ONLY"},
@@ -89,8 +90,7 @@ class Redshift : public OdbcDialect {
     } catch (const Error& error) {
       if (error.error_class() == ErrorClass::config) {
         link.roll_back();
-        link.begin();
-        link.execute("BEGIN READ ONLY");
+        begin_snapshot(link);
       }
       throw;
     }

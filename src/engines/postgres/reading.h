@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engines/connection.h"
+#include "engines/postgres/client.h"
+
+namespace lockstep::postgres {
+
+// Passes on every row, or throws.
+void read_rows(Client& client, const Select& select, const RowHandler& handler);
+
+}  // namespace lockstep::postgres

@@ -16,7 +16,7 @@ std::vector<Option> CsvOptions::options() {
       option("delimiter", "CHAR|tab", "between cells (found out)"),
       option("decimal-mark", "point|comma", "before a number's decimals"),
       option("date-order", "dmy|mdy", "of dates such as 03/04/2024"),
-      option("null-text", "TEXT", "an unquoted cell that is NULL too"),
+      option("null-text", "TEXT", "the unquoted cell that is NULL"),
       option("header-line", "N", "the line of the column names (found out)"),
       option("header", "COL,...", "the names, for a file without them"),
   };

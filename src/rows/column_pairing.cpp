@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_set>
 
 #include "base/text.h"
 
@@ -25,6 +26,7 @@ NameIndex index_columns(const Table& table, Side side) {
 
 KeyChoice declared_key(const ColumnPairing& pairing, const std::vector<std::string>& declared) {
   KeyChoice key{.reason = "it is declared"};
+  std::unordered_set<const ColumnPair*> seen;
   for (const std::string& name : declared) {
     const ColumnPair& pair = pairing.named(name);
     if (pair.field.exclude) {
@@ -35,7 +37,7 @@ KeyChoice declared_key(const ColumnPairing& pairing, const std::vector<std::stri
                          "the target has no key column '{0}'; name its twin with --map {0}=NAME",
                          pair.name());
     }
-    if (std::ranges::find(key.columns, &pair) == key.columns.end()) {
+    if (seen.insert(&pair).second) {
       key.columns.push_back(&pair);
     }
   }

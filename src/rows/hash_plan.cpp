@@ -55,7 +55,9 @@ class PairSpeller {
     const Form& form =
         planned_.forms[side].element ? *planned_.forms[side].element : planned_.forms[side];
     const ColumnType& type = planned_.columns[side]->type;
-    return form.family == Family::moment && !form.zone.is_utc() &&
+    const bool may_be_moment = form.family == Family::moment || form.may_spell_times ||
+                               (type.element ? *type.element : type).kind == Kind::unknown;
+    return may_be_moment && !form.zone.is_utc() &&
            (type.element ? type.element->kind : type.kind) != Kind::instant;
   }
 
@@ -112,9 +114,7 @@ class PairSpeller {
     return std::nullopt;
   }
 
-  std::optional<As> own_form() const {
-    return when(!is_key_ && same_type() && form_.family != Family::natural, As::own_text);
-  }
+  std::optional<As> own_form() const { return when(!is_key_ && same_type(), As::own_text); }
 
   Spelling spelling(As as) const {
     const ValueSettings& settings = form_.settings;

@@ -64,6 +64,10 @@ std::optional<size_t> NameIndex::find(const std::string& name) const {
   return found->second.front();
 }
 
+std::string Suggester::suggest(const std::string& name) {
+  return searches_left_-- > 0 ? lockstep::suggest(name, candidates_) : "";
+}
+
 std::vector<std::optional<size_t>> pair_names(const std::vector<std::string>& left,
                                               const std::vector<std::string>& right) {
   return pair_by({as_written, in_lower_case}, left, right);

@@ -21,6 +21,21 @@ class NameIndex {
   std::unordered_map<std::string, std::vector<size_t>> by_lower_case_;
 };
 
+// Suggests what names may have been meant. Each search reads all candidates, so that only the first
+// few names get one: a table that lacks more than those has no slip of the pen.
+class Suggester {
+ public:
+  // `candidates` must outlive it.
+  explicit Suggester(const std::vector<std::string>& candidates) : candidates_(candidates) {}
+
+  // "; did you mean 'x'?", or nothing.
+  std::string suggest(const std::string& name);
+
+ private:
+  const std::vector<std::string>& candidates_;
+  int searches_left_ = 20;
+};
+
 // For each of `left`, its partner in `right`. No name gets two partners, exact pairs come first,
 // and a match that ignores case must be the only one on both sides. An empty name pairs with none.
 std::vector<std::optional<size_t>> pair_names(const std::vector<std::string>& left,

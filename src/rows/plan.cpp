@@ -1,6 +1,7 @@
 #include "rows/plan.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/text.h"
 #include "rows/column_pairing.h"
@@ -14,7 +15,7 @@ std::string describe_types(const ColumnPair& pair) {
 }
 
 PlannedColumn plan_key_column(const ColumnPair& pair, const CompareOptions& options,
-                              const Both<TimeZone>& zones) {
+                              const Both<TimeZone>& zones, bool in_two_files) {
   if (!key_family(pair.columns[source_side]->type, pair.columns[target_side]->type)) {
     throw config_error("KEY_TYPE_MISMATCH",
                        "the key column {}, so no row could match; cast it on one side with "
@@ -26,8 +27,9 @@ PlannedColumn plan_key_column(const ColumnPair& pair, const CompareOptions& opti
   PlannedColumn planned{.columns = pair.columns};
   for (const Side side : kSides) {
     const ColumnType& own = pair.columns[side]->type;
-    planned.forms[side] =
-        key_form(own, pair.columns[opposite(side)]->type, trim_profile, zones[side]);
+    planned.forms[side] = key_form(own, pair.columns[opposite(side)]->type, trim_profile,
+                                   zones[side], zones[opposite(side)]);
+    planned.forms[side].may_spell_times = in_two_files;
     if (pair.field.over(options.values).trim_strings) {
       planned.proof_slack[side] = Slack::whitespace;
     } else if (own.padded) {
@@ -37,14 +39,29 @@ PlannedColumn plan_key_column(const ColumnPair& pair, const CompareOptions& opti
   return planned;
 }
 
-Tolerance plan_tolerance(const ColumnPair& pair, Family family, bool has_key) {
+// A column that is declared as text is taken for numbers only where a setting names it. SQLite and
+// files have no other type for times.
+void allow_spellings(const ColumnPair& pair, Form& form) {
+  const ColumnType& source = pair.columns[source_side]->type;
+  const ColumnType& target = pair.columns[target_side]->type;
+  const FieldOptions& field = pair.field;
+  const bool is_text = form.family == Family::text || form.family == Family::natural;
+  const bool is_untyped = source.kind == Kind::unknown || target.kind == Kind::unknown;
+  form.may_spell_numbers = is_text && (is_untyped || field.numeric_scale);
+  form.may_spell_times =
+      (source.dynamic && target.dynamic) ||
+      (is_text && (is_untyped || field.timestamp_precision || field.zero_date_is_null));
+}
+
+Tolerance plan_tolerance(const ColumnPair& pair, const Form& form, bool has_key) {
+  const Family family = form.family;
   if (!has_key) {
     throw config_error("TOLERANCE_NEEDS_KEY",
                        "a tolerance needs a key to pair the rows by; name one with --key");
   }
   Tolerance tolerance(pair.field.tolerance);
   const bool is_time = family == Family::date || family == Family::moment || family == Family::time;
-  if (family != Family::number && family != Family::natural &&
+  if (family != Family::number && family != Family::natural && !form.may_spell_numbers &&
       (!is_time || tolerance.is_relative())) {
     throw config_error("INVALID_OPTION", "a tolerance is for numbers, or in seconds for times; {}",
                        describe_types(pair));
@@ -56,11 +73,13 @@ PlannedColumn plan_value_column(const ColumnPair& pair, const CompareOptions& op
                                 const Both<TimeZone>& zones, bool has_key) {
   PlannedColumn planned{.columns = pair.columns, .sensitive = pair.field.sensitive};
   for (const Side side : kSides) {
-    planned.forms[side] = value_form(pair.columns[side]->type, pair.columns[opposite(side)]->type,
-                                     pair.field.over(options.values), zones[side]);
+    planned.forms[side] =
+        value_form(pair.columns[side]->type, pair.columns[opposite(side)]->type,
+                   pair.field.over(options.values), zones[side], zones[opposite(side)]);
+    allow_spellings(pair, planned.forms[side]);
   }
   if (!pair.field.tolerance.empty()) {
-    planned.tolerance = plan_tolerance(pair, planned.forms[source_side].family, has_key);
+    planned.tolerance = plan_tolerance(pair, planned.forms[source_side], has_key);
   }
   return planned;
 }
@@ -87,12 +106,13 @@ void add_unpaired_notices(const ColumnPairing& pairing, Plan& plan) {
   for (const Column* column : pairing.only_in_target()) {
     spare.push_back(column->name);
   }
+  Suggester hints(spare);
   for (const ColumnPair& pair : pairing.pairs()) {
     if (!pair.is_paired() && pair.selected && !pair.field.exclude) {
       plan.loses_columns = true;
       plan.notices.push_back({"COLUMN_MISSING_IN_TARGET",
                               fmt::format("the target has no column '{}' (map it or exclude it){}",
-                                          pair.name(), suggest(pair.name(), spare))});
+                                          pair.name(), hints.suggest(pair.name()))});
     }
   }
   for (const std::string& name : spare) {
@@ -124,8 +144,10 @@ Select Plan::select(Side side) const {
 }
 
 std::vector<const Column*> Plan::key(Side side) const {
-  std::vector<const Column*> key = select(side).columns;
-  key.resize(key_size);
+  std::vector<const Column*> key;
+  for (size_t i = 0; i < key_size; ++i) {
+    key.push_back(columns[i].columns[side]);
+  }
   return key;
 }
 
@@ -147,13 +169,14 @@ Plan make_plan(const Both<Table>& tables, const CompareOptions& options) {
             .key_identity = options.key_identity,
             .unused_fields = pairing.unused_fields()};
   add_unpaired_notices(pairing, plan);
+  const bool in_two_files = std::ranges::all_of(tables, &Table::is_text_file);
+  const std::unordered_set<const ColumnPair*> in_key(key.columns.begin(), key.columns.end());
   for (const ColumnPair* pair : key.columns) {
-    plan.columns.push_back(plan_key_column(*pair, options, zones));
+    plan.columns.push_back(plan_key_column(*pair, options, zones, in_two_files));
     add_type_notices(*pair, plan.notices);
   }
   for (const ColumnPair& pair : pairing.pairs()) {
-    if (pair.is_paired() && pair.selected && !pair.field.exclude &&
-        std::ranges::find(key.columns, &pair) == key.columns.end()) {
+    if (pair.is_paired() && pair.selected && !pair.field.exclude && !in_key.contains(&pair)) {
       plan.columns.push_back(plan_value_column(pair, options, zones, plan.key_size > 0));
       add_type_notices(pair, plan.notices);
     }

@@ -1,6 +1,7 @@
 #include "rows/text_files.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/text.h"
 #include "rows/column_pairing.h"
@@ -8,12 +9,18 @@
 namespace lockstep {
 namespace {
 
-bool is_mentioned(const std::string& name, const CompareOptions& options) {
-  const auto is_it = [&](const std::string& other) { return equal_ignoring_case(name, other); };
-  return std::ranges::any_of(options.key, is_it) || std::ranges::any_of(options.columns, is_it) ||
-         std::ranges::any_of(options.fields, [&](const auto& field) {
-           return is_it(field.first) || is_it(field.second.target);
-         });
+// In lower case.
+std::unordered_set<std::string> mentioned_names(const CompareOptions& options) {
+  std::unordered_set<std::string> names;
+  for (const auto* list : {&options.key, &options.columns}) {
+    for (const std::string& name : *list) {
+      names.insert(to_lower(name));
+    }
+  }
+  for (const auto& [name, field] : options.fields) {
+    names.insert({to_lower(name), to_lower(field.target)});
+  }
+  return names;
 }
 
 std::vector<std::string> names_of(const Table& table) {
@@ -28,10 +35,11 @@ std::vector<std::string> names_of(const Table& table) {
 // the names in reports and keys: ColumnPairing pairs the columns, renamed or not.
 void take_names(Table& file, const Table& other, const CompareOptions& options) {
   const auto partners = pair_headers(names_of(file), names_of(other));
+  const std::unordered_set<std::string> mentioned = mentioned_names(options);
   for (size_t i = 0; i < partners.size(); ++i) {
     std::string& name = file.columns[i].name;
     if (partners[i] && !equal_ignoring_case(name, other.columns[*partners[i]].name) &&
-        !is_mentioned(name, options)) {
+        !mentioned.contains(to_lower(name))) {
       name = other.columns[*partners[i]].name;
     }
   }
@@ -66,7 +74,8 @@ void take_types(Both<Table>& tables, Side side, const CompareOptions& options) {
   Table& file = tables[side];
   const bool faces_file = tables[opposite(side)].is_text_file;
   const ColumnPairing pairing(tables, options);
-  const bool has_key = !choose_key(tables, pairing, options.key).columns.empty();
+  const std::vector<const ColumnPair*> key = choose_key(tables, pairing, options.key).columns;
+  const std::unordered_set<const ColumnPair*> in_key(key.begin(), key.end());
   for (const ColumnPair& pair : pairing.pairs()) {
     if (!pair.is_paired()) {
       continue;
@@ -76,8 +85,9 @@ void take_types(Both<Table>& tables, Side side, const CompareOptions& options) {
     file.hides_values |= pair.field.sensitive;
     if (!faces_file) {
       own.type = type_facing(other.type);
-      own.nullable = other.nullable && !has_key;
-    } else if (!pair.field.tolerance.empty()) {
+      own.nullable = other.nullable && key.empty();
+    } else if ((!pair.field.tolerance.empty() || pair.field.numeric_scale) &&
+               !in_key.contains(&pair)) {
       own.type.kind = Kind::decimal;
     }
   }

@@ -13,14 +13,23 @@ namespace {
 
 constexpr unsigned bit(Tag tag) { return 1U << static_cast<unsigned>(tag); }
 
+bool reads_numbers(const Form& form) {
+  return form.may_spell_numbers && form.settings.numeric_scale;
+}
+
+bool reads_times(const Form& form) {
+  return form.may_spell_times &&
+         (form.settings.timestamp_precision || !form.zone.is_utc() || !form.other_zone.is_utc());
+}
+
 unsigned unchanged_tags(const Form& form) {
   const ValueSettings& settings = form.settings;
   const auto is = [&](Family family) {
     return form.family == family || form.family == Family::natural;
   };
   const auto when = [](bool condition, Tag tag) { return condition ? bit(tag) : 0; };
-  const bool plain_text =
-      !form.strip_padding && !form.strip_zeros && !settings.trim_strings && !settings.empty_is_null;
+  const bool plain_text = !form.strip_padding && !form.strip_zeros && !settings.trim_strings &&
+                          !settings.empty_is_null && !reads_numbers(form) && !reads_times(form);
   return bit(Tag::null) |
          when(is(Family::number) && settings.numeric_scale.value_or(0) >= 0, Tag::integer) |
          when(is(Family::text) && plain_text && !settings.zero_date_is_null, Tag::text) |
@@ -52,7 +61,8 @@ std::string_view shortest(Float number, std::array<char, 32>& text) {
 Canonicalizer::Canonicalizer(Form form)
     : form_(std::move(form)),
       unchanged_tags_(unchanged_tags(form_)),
-      element_(form_.element ? std::make_unique<Canonicalizer>(*form_.element) : nullptr) {}
+      element_(form_.element ? std::make_unique<Canonicalizer>(*form_.element) : nullptr),
+      json_(form_.last_member_wins) {}
 
 Value Canonicalizer::convert(const Value& value) {
   if (value.tag == Tag::timestamp && is_unchanged(Tag::instant) && form_.zone.is_utc()) {
@@ -60,6 +70,9 @@ Value Canonicalizer::convert(const Value& value) {
   }
   if (value.tag == Tag::text) {
     return from_text(value.bytes);
+  }
+  if (value.tag == Tag::json) {
+    return form_.family == Family::natural ? read_json(value.bytes) : from_text(value.bytes);
   }
   if (value.tag == Tag::binary && value.bytes.empty() && form_.settings.empty_is_null) {
     return {};
@@ -96,7 +109,8 @@ Value Canonicalizer::from_text(std::string_view text) {
   text = form_.strip_padding ? trim_end(text, ' ') : text;
   text = form_.settings.trim_strings ? trim(text) : text;
   if ((text.empty() && form_.settings.empty_is_null) ||
-      (form_.settings.zero_date_is_null && form_.family != Family::text &&
+      (form_.settings.zero_date_is_null &&
+       (form_.family != Family::text || form_.may_spell_times) &&
        shorten_irregular_date(text) == kZeroDate)) {
     return {};
   }
@@ -108,7 +122,8 @@ Value Canonicalizer::from_text(std::string_view text) {
     case Family::number: {
       const auto read = form_.text_is_bits ? bits_as_number(text, written_)
                                            : read_number(text, form_.number_kind);
-      return read ? number(*read) : unread;
+      const Value value = read ? number(*read) : unread;
+      return value.tag == Tag::text ? read_untyped(text) : value;
     }
     case Family::date:
     case Family::moment: {
@@ -129,7 +144,21 @@ Value Canonicalizer::from_text(std::string_view text) {
     case Family::text:
       break;
   }
-  return unread;
+  return read_untyped(text);
+}
+
+Value Canonicalizer::read_untyped(std::string_view text) {
+  if (reads_numbers(form_) && spells_quantity(text)) {
+    return decimal(text);
+  }
+  const std::optional<Value> time = reads_times(form_) ? read_moment_or_time(text) : std::nullopt;
+  if (!time || time->tag == Tag::date) {  // No setting changes a day.
+    return Value::of_text(text);
+  }
+  if (time->is_moment()) {
+    return moment(*time);
+  }
+  return form_.settings.timestamp_precision ? clipped(*time) : Value::of_text(text);
 }
 
 Value Canonicalizer::read_json(std::string_view text) {
@@ -137,20 +166,41 @@ Value Canonicalizer::read_json(std::string_view text) {
 }
 
 Value Canonicalizer::read_array(std::string_view text) {
-  const JsonCanonicalizer::ElementRule rule = [this](const Value& v) { return array_element(v); };
-  // "{}" is JSON too, but as an array's text it can only be the empty literal.
-  if ((text != "{}" && json_.read(text, rule)) ||
-      (array_literal_to_json(text, storage_) && json_.read(storage_, rule))) {
-    return Value::of_bytes(Tag::json, json_.result());
-  }
-  return Value::of_text(text);
+  const ArrayNotation notation = form_.notation;
+  // "{}" is JSON too, but from an array it can only be the empty literal.
+  const bool is_read = (notation == ArrayNotation::native ? text != "{}" && read_typed_array(text)
+                                                          : read_json_array(text)) ||
+                       (notation != ArrayNotation::json && array_literal_to_json(text, storage_) &&
+                        read_typed_array(storage_));
+  return is_read ? Value::of_bytes(Tag::json, json_.result()) : Value::of_text(text);
 }
 
-// A number in JSON has lost its type, so it is read anew as the element's.
+// A string of JSON may stand for a type that JSON lacks, but never for a number.
+bool Canonicalizer::read_json_array(std::string_view text) {
+  const Family family = element_->form_.family;
+  if (family == Family::json) {
+    return json_.read_documents(text);
+  }
+  return trim(text).starts_with('[') && json_.read(text, [&](const Value& element) {
+    return element.tag == Tag::text && family == Family::number ? element : array_element(element);
+  });
+}
+
+bool Canonicalizer::read_typed_array(std::string_view text) {
+  return json_.read(text, [this](const Value& element) { return array_element(element); });
+}
+
+// An element has lost its type on its way through JSON, so it is read anew.
 Value Canonicalizer::array_element(const Value& element) {
   const Family family = element_->form_.family;
-  if (element.tag == Tag::boolean && family != Family::number) {
+  if (element.tag == Tag::boolean && family != Family::number && family != Family::json) {
     return element;
+  }
+  if (form_.elements_are_hex && element.bytes.starts_with("\\x")) {
+    if (std::optional<std::string> bytes = from_hex(element.bytes.substr(2))) {
+      written_ = std::move(*bytes);
+      return (*element_)(Value::of_bytes(Tag::binary, written_));
+    }
   }
   const bool reread = element.tag == Tag::decimal && family == Family::number;
   return (*element_)(reread ? Value::of_text(element.bytes) : element);
@@ -222,7 +272,13 @@ Value Canonicalizer::moment(Value value) const {
             .integer = value.integer};
   }
   if (value.tag != Tag::instant && !form_.zone.is_utc()) {
-    value.integer = form_.zone.to_utc(value.integer);
+    const int64_t utc = form_.zone.to_utc(value.integer);
+    // Moved to UTC, a reading that the clock skipped would equal the one of an hour later.
+    if (!form_.other_zone.is_utc() && form_.zone.to_wall(utc) != value.integer) {
+      value.tag = Tag::timestamp;
+      return clipped(value);
+    }
+    value.integer = utc;
   }
   value.tag = Tag::instant;
   value = clipped(value);

@@ -36,8 +36,11 @@ class Canonicalizer {
   Value convert(const Value& value);
   Value from_text(std::string_view text);
   Value from_other_family(const Value& value);
+  Value read_untyped(std::string_view text);
   Value read_json(std::string_view text);
   Value read_array(std::string_view text);
+  bool read_json_array(std::string_view text);
+  bool read_typed_array(std::string_view text);
   Value array_element(const Value& element);
   Value number(const Value& value);
   Value floating(const Value& value);

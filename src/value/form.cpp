@@ -57,32 +57,52 @@ bool is_text(const ColumnType& type) {
 
 bool is_exactly(const ColumnType& type, Kind kind) { return type.kind == kind && !type.dynamic; }
 
-std::shared_ptr<const Form> element_form(const ColumnType& own, const ColumnType& other,
-                                         const ValueSettings& settings, TimeZone zone) {
+bool is_jsonb(const ColumnType& type) {
+  return is_exactly(type, Kind::json) && type.name == "jsonb";
+}
+
+ArrayNotation notation_of(const ColumnType& type) {
+  if (is_exactly(type, Kind::array)) {
+    return ArrayNotation::native;
+  }
+  return type.kind == Kind::json ? ArrayNotation::json : ArrayNotation::text;
+}
+
+void add_element_form(const ColumnType& own, const ColumnType& other, const ValueSettings& settings,
+                      Form& array) {
   const ColumnType unknown{.kind = Kind::unknown, .dynamic = true};
-  Form form = value_form(own.element ? *own.element : unknown,
-                         other.element ? *other.element : unknown, settings, zone);
+  const ColumnType& element = own.element ? *own.element : unknown;
+  Form form = value_form(element, other.element ? *other.element : unknown, settings, array.zone,
+                         array.other_zone);
   form.keep_floats = false;
   if (own.kind == Kind::json && is_float(form.number_kind)) {
     form.number_kind = Kind::decimal;  // A JSON number keeps every digit.
   }
-  // A JSON array's own strings and numbers stay what they are: ["1"] is not [1].
-  if (form.family == Family::text || form.family == Family::binary) {
+  // Only two arrays can hold the same bytes. JSON holds their hex, and its own strings and numbers
+  // stay what they are.
+  const bool both_are_arrays = own.element && other.element;
+  if (form.family == Family::text || (form.family == Family::binary && !both_are_arrays)) {
     form.family = Family::natural;
   }
-  return std::make_shared<Form>(std::move(form));
+  array.notation = notation_of(own);
+  array.elements_are_hex = both_are_arrays && element.kind == Kind::binary;
+  array.last_member_wins |= form.last_member_wins;
+  array.element = std::make_shared<Form>(std::move(form));
 }
 
-Form pair_form(Family family, const ColumnType& own, const ColumnType& other, TimeZone zone) {
+Form pair_form(Family family, const ColumnType& own, const ColumnType& other, TimeZone zone,
+               TimeZone other_zone) {
   const bool own_decides = is_number(own.kind) && (!own.dynamic || !is_number(other.kind));
   const Kind number_kind = own_decides ? own.kind : other.kind;
   return {
       .family = family,
       .zone = zone,
+      .other_zone = is_exactly(other, Kind::instant) ? TimeZone() : other_zone,
       .number_kind = is_number(number_kind) ? number_kind : Kind::decimal,
       .text_is_bits = own.kind == Kind::bits,
       .strip_zeros = own.zero_filled && family != Family::binary,
       .narrow_doubles = is_exactly(own, Kind::float32) || is_exactly(other, Kind::float32),
+      .last_member_wins = is_jsonb(own) || is_jsonb(other),
   };
 }
 
@@ -123,27 +143,30 @@ std::optional<Family> key_family(const ColumnType& left, const ColumnType& right
 }
 
 Form value_form(const ColumnType& own, const ColumnType& other, const ValueSettings& settings,
-                TimeZone zone) {
-  Form form = pair_form(value_family(own, other).value_or(Family::natural), own, other, zone);
+                TimeZone zone, TimeZone other_zone) {
+  Form form =
+      pair_form(value_family(own, other).value_or(Family::natural), own, other, zone, other_zone);
   form.settings = settings;
   form.strip_padding = own.padded;
   form.keep_floats =
       is_float(own.kind) && !own.dynamic && is_exactly(other, own.kind) && !settings.numeric_scale;
   if (form.family == Family::array) {
-    form.element = element_form(own, other, settings, zone);
+    add_element_form(own, other, settings, form);
   }
   return form;
 }
 
-Form key_form(const ColumnType& own, const ColumnType& other, bool trim, TimeZone zone) {
-  Form form = pair_form(key_family(own, other).value_or(Family::natural), own, other, zone);
+Form key_form(const ColumnType& own, const ColumnType& other, bool trim, TimeZone zone,
+              TimeZone other_zone) {
+  Form form =
+      pair_form(key_family(own, other).value_or(Family::natural), own, other, zone, other_zone);
   form.settings.trim_strings = trim;
   form.keep_scale = true;
   if (own.dynamic && is_exactly(other, Kind::decimal)) {
     form.least_scale = other.scale.value_or(0);
   }
   if (form.family == Family::array) {
-    form.element = element_form(own, other, {}, zone);
+    add_element_form(own, other, {}, form);
   }
   return form;
 }

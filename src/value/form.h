@@ -34,20 +34,36 @@ enum class Family {
   array,
 };
 
+// How a column that is compared as an array writes one.
+enum class ArrayNotation {
+  native,  // It is an array, and its elements have that array's type.
+  json,    // Its elements have JSON's types: ["1"] is not [1], and {} is an object.
+  text,    // Either JSON or PostgreSQL's literal.
+};
+
 // How one side's column becomes canonical, given the column that it faces.
 struct Form {
   Family family = Family::natural;
   ValueSettings settings;
   TimeZone zone;
+  TimeZone other_zone;  // That of the other side's values, if they can lack one of their own.
 
   Kind number_kind = Kind::decimal;  // What text is read as, in the number family.
   bool text_is_bits = false;
   bool strip_padding = false;
   bool strip_zeros = false;
-  bool narrow_doubles = false;  // The pair has a 32-bit float.
-  bool keep_floats = false;     // Both have one float type, so bits can stand for decimals.
-  bool keep_scale = false;      // In a key, 1.50 is not 1.500.
-  int least_scale = 0;          // The scale that a key with none of its own is read with.
+  bool narrow_doubles = false;    // The pair has a 32-bit float.
+  bool keep_floats = false;       // Both have one float type, so bits can stand for decimals.
+  bool keep_scale = false;        // In a key, 1.50 is not 1.500.
+  int least_scale = 0;            // The scale that a key with none of its own is read with.
+  bool last_member_wins = false;  // The pair has a JSON type that drops a name's earlier members.
+
+  // No type says what the text is, so a setting for numbers or times applies where it spells one.
+  bool may_spell_numbers = false;
+  bool may_spell_times = false;
+
+  ArrayNotation notation = ArrayNotation::text;
+  bool elements_are_hex = false;
   std::shared_ptr<const Form> element;
 };
 
@@ -56,9 +72,10 @@ std::optional<Family> value_family(const ColumnType& left, const ColumnType& rig
 std::optional<Family> key_family(const ColumnType& left, const ColumnType& right);
 
 Form value_form(const ColumnType& own, const ColumnType& other, const ValueSettings& settings,
-                TimeZone zone);
+                TimeZone zone, TimeZone other_zone = {});
 
 // The form that gives a key's identity. `trim` is the trim profile.
-Form key_form(const ColumnType& own, const ColumnType& other, bool trim, TimeZone zone);
+Form key_form(const ColumnType& own, const ColumnType& other, bool trim, TimeZone zone,
+              TimeZone other_zone = {});
 
 }  // namespace lockstep

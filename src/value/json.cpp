@@ -47,8 +47,12 @@ bool take_literal_element(std::string_view& text, std::string& out) {
   const bool quoted = text.starts_with('"');
   text.remove_prefix(quoted ? 1 : 0);
   std::string element;
+  size_t escaped_size = 0;  // Up to its last escaped character.
   while (!text.empty() && (quoted ? text[0] != '"' : text[0] != ',' && text[0] != '}')) {
-    text.remove_prefix(text[0] == '\\' && text.size() > 1 ? 1 : 0);
+    if (text[0] == '\\' && text.size() > 1) {
+      text.remove_prefix(1);
+      escaped_size = element.size() + 1;
+    }
     element += text[0];
     text.remove_prefix(1);
   }
@@ -56,10 +60,13 @@ bool take_literal_element(std::string_view& text, std::string& out) {
     return false;
   }
   text.remove_prefix(quoted ? 1 : 0);
-  if (!quoted && equal_ignoring_case(trim(element), "NULL")) {
+  while (!quoted && element.size() > escaped_size && is_space(element.back())) {
+    element.pop_back();
+  }
+  if (!quoted && escaped_size == 0 && equal_ignoring_case(element, "NULL")) {
     out += "null";
   } else {
-    append_string(quoted ? element : trim(element), out);
+    append_string(element, out);
   }
   return true;
 }
@@ -67,10 +74,36 @@ bool take_literal_element(std::string_view& text, std::string& out) {
 }  // namespace
 
 bool JsonCanonicalizer::read(std::string_view text, const ElementRule& rule) {
+  start(text);
+  return value(0, rule) && is_at_end();
+}
+
+bool JsonCanonicalizer::read_documents(std::string_view text) {
+  start(text);
+  if (!skip('[')) {
+    return false;
+  }
+  std::string documents = "[";
+  for (bool first = true; !skip(']'); first = false) {
+    out_.clear();
+    if ((!first && !skip(',')) || !value(1, {})) {
+      return false;
+    }
+    documents += first ? "" : ",";
+    append_string(out_, documents);
+  }
+  out_ = documents + ']';
+  return is_at_end();
+}
+
+void JsonCanonicalizer::start(std::string_view text) {
   rest_ = text;
   out_.clear();
   members_.clear();
-  return value(0, rule) && rest_.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
+
+bool JsonCanonicalizer::is_at_end() const {
+  return rest_.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
 bool JsonCanonicalizer::value(size_t depth, const ElementRule& rule) {
@@ -148,7 +181,7 @@ void JsonCanonicalizer::sort_members(size_t first_member, size_t start) {
   std::ranges::sort(members, {}, [&](const Member& m) { return std::pair(name(m), m.start); });
   token_.clear();
   for (size_t i = 0; i < members.size(); ++i) {
-    if (i + 1 == members.size() || name(members[i]) != name(members[i + 1])) {
+    if (!last_member_wins_ || i + 1 == members.size() || name(members[i]) != name(members[i + 1])) {
       token_.append(out_, members[i].start, members[i].size);
     }
   }
@@ -272,8 +305,10 @@ bool array_literal_to_json(std::string_view text, std::string& out) {
   }
   out = lower_bounds.empty() ? "" : begin_shifted_array(lower_bounds);
   while (!text.empty()) {
-    if (const size_t index = std::string_view("{}, ").find(text[0]); index < 4) {
-      out += "[], "[index];
+    if (const size_t index = std::string_view("{},").find(text[0]); index < 3) {
+      out += "[],"[index];
+      text.remove_prefix(1);
+    } else if (is_space(text[0])) {
       text.remove_prefix(1);
     } else if (!take_literal_element(text, out)) {
       return false;

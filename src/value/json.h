@@ -13,16 +13,22 @@ namespace lockstep {
 inline constexpr size_t kDeepestJson = 2000;
 
 // Rewrites JSON so that two texts with one meaning are the same bytes: no spacing, members sorted,
-// the last of a repeated name kept, one spelling for each string and number. Numbers keep every
-// digit, which is why no JSON library serves. Reuses its memory from call to call.
+// one spelling for each string and number. Numbers keep every digit, which is why no JSON library
+// serves. Reuses its memory from call to call.
 class JsonCanonicalizer {
  public:
   // May replace each boolean, decimal and text that is not inside an object, other than the one
   // that `begin_shifted_array` opens.
   using ElementRule = std::function<Value(const Value&)>;
 
+  // Engines disagree on which member of a repeated name counts, so by default all do, in order.
+  explicit JsonCanonicalizer(bool last_member_wins = false) : last_member_wins_(last_member_wins) {}
+
   // False if `text` is not JSON. Throws LIMIT_EXCEEDED past kDeepestJson levels.
   bool read(std::string_view text, const ElementRule& rule = {});
+
+  // The same for an array, each of whose elements becomes a string that holds its canonical JSON.
+  bool read_documents(std::string_view text);
 
   // Valid until the next read.
   std::string_view result() const { return out_; }
@@ -34,6 +40,8 @@ class JsonCanonicalizer {
     size_t size;
   };
 
+  void start(std::string_view text);
+  bool is_at_end() const;
   bool value(size_t depth, const ElementRule& rule);
   bool array(size_t depth, const ElementRule& rule);
   bool object(size_t depth, const ElementRule& rule);
@@ -46,6 +54,7 @@ class JsonCanonicalizer {
   void write(const Value& scalar);
   void sort_members(size_t first_member, size_t start);
 
+  bool last_member_wins_;
   std::string_view rest_;
   std::string out_;
   std::string token_;

@@ -4,6 +4,8 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "value/decimal.h"
+#include "value/temporal.h"
 
 namespace lockstep {
 namespace {
@@ -47,6 +49,20 @@ std::optional<Value> read_number(std::string_view text, Kind kind) {
     return Value::of_integer(integer);
   }
   return Value::of_bytes(Tag::decimal, text);
+}
+
+bool spells_quantity(std::string_view text) {
+  text.remove_prefix(text.starts_with('-') ? 1 : 0);
+  const bool has_leading_zero = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+  const bool has_bare_exponent = text.find_first_of("eE") != std::string_view::npos &&
+                                 text.find_first_of(".+-") == std::string_view::npos;
+  return !text.empty() && (is_digit(text[0]) || text[0] == '.') && !has_leading_zero &&
+         !has_bare_exponent && Decimal::parse(text);
+}
+
+std::optional<Value> read_moment_or_time(std::string_view text) {
+  const std::optional<Value> moment = read_moment(text);
+  return moment ? moment : read_time(text);
 }
 
 std::optional<Value> read_uuid(std::string_view text, std::string& storage) {

@@ -15,6 +15,13 @@ namespace lockstep {
 // `kind` is the numeric type that the text faces: a float rounds it, and a boolean takes words.
 std::optional<Value> read_number(std::string_view text, Kind kind);
 
+// Whether text of no type is a number as programs write quantities: -1.50 or 1e-07. Codes such as
+// 007, +49 and 12e3 are not.
+bool spells_quantity(std::string_view text);
+
+// A date, a timestamp, an instant or a time of day.
+std::optional<Value> read_moment_or_time(std::string_view text);
+
 // 32 hex digits in either case, bare or with the usual hyphens, and with or without braces.
 std::optional<Value> read_uuid(std::string_view text, std::string& storage);
 

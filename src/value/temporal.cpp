@@ -177,7 +177,9 @@ std::optional<Value> read_time(std::string_view text) {
   if (negative || !offset) {
     return std::nullopt;
   }
-  time.integer = seconds_into_day(time.integer - *offset);
+  // 24:00 stays apart from 00:00.
+  time.integer =
+      seconds_into_day(time.integer - *offset) + time.integer / kSecondsPerDay * kSecondsPerDay;
   return time;
 }
 

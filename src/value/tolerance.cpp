@@ -2,8 +2,20 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "value/reading.h"
 
 namespace lockstep {
+namespace {
+
+Value as_spelled(const Value& value) {
+  if (value.tag != Tag::text) {
+    return value;
+  }
+  return spells_quantity(value.bytes) ? Value::of_bytes(Tag::decimal, value.bytes)
+                                      : read_moment_or_time(value.bytes).value_or(value);
+}
+
+}  // namespace
 
 Tolerance::Tolerance(std::string_view text) : text_(trim(text)) {
   const std::string_view number = std::string_view(text_).substr(0, text_.rfind('%'));
@@ -16,9 +28,12 @@ Tolerance::Tolerance(std::string_view text) : text_(trim(text)) {
 }
 
 bool Tolerance::accepts(const Value& source, const Value& target) const {
-  const auto from = to_decimal(source);
-  const auto to = to_decimal(target);
-  return from && to && source.is_number() == target.is_number() &&
+  const Value left = as_spelled(source);
+  const Value right = as_spelled(target);
+  const auto from = to_decimal(left);
+  const auto to = to_decimal(right);
+  return from && to && left.is_number() == right.is_number() &&
+         left.is_moment() == right.is_moment() && (left.is_number() || !is_relative()) &&
          compare_magnitudes(subtract(*from, *to),
                             is_relative() ? multiply(amount_, *from) : amount_) <= 0;
 }

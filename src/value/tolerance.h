@@ -20,7 +20,8 @@ class Tolerance {
   const std::string& text() const { return text_; }
   bool is_relative() const { return text_.ends_with('%'); }
 
-  // Takes canonical values. NULL, NaN, infinity and unread text are never within a tolerance.
+  // Takes canonical values, and text as the number or time that it spells. NULL, NaN, infinity and
+  // other text are never within a tolerance, nor is a time within a percentage.
   bool accepts(const Value& source, const Value& target) const;
 
  private:

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engines/clickhouse/types.h"
+#include "engines/clickhouse/value_reader.h"
 #include "engines/connection.h"
 
 namespace lockstep::clickhouse {
@@ -28,16 +28,11 @@ class RowDecoder {
   bool has_header() const { return !types_.empty(); }
 
  private:
-  class Cursor;
-
   bool read_header(Cursor& cursor);
-  static Value read_value(const Type& type, Cursor& cursor, std::string& storage);
-  static void write_json(const Type& type, Cursor& cursor, std::string& out);
-  static void write_container(const Type& type, Cursor& cursor, std::string& out);
-  static void write_map(const Type& type, Cursor& cursor, std::string& out);
 
   const std::vector<const Column*>& columns_;
   const RowHandler& handler_;
+  ValueReader values_;
   std::vector<Type> types_;
   std::vector<std::string> storage_;
   std::vector<Value> row_;

@@ -1,9 +1,11 @@
 #include "engines/clickhouse/dialect.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/text.h"
 #include "engines/clickhouse/client.h"
+#include "engines/clickhouse/selection.h"
 #include "engines/clickhouse/types.h"
 
 namespace lockstep::clickhouse {
@@ -19,6 +21,14 @@ std::string exact_float(const Value& value) {
 std::string exact_instant(Value value, const Type& type) {
   value.tag = Tag::timestamp;
   return fmt::format("toDateTime64({}, {}, 'UTC')", quote_text(to_text(value)), type.scale);
+}
+
+// Whether a value, as it is read, tells the server which one is meant.
+bool has_constants(const Type& type) {
+  return type.layout < Layout::json &&
+         std::ranges::all_of(
+             type.parts,
+             [](const Type& part) { return part.kind != Kind::other && has_constants(part); });
 }
 
 class ClickhouseDialect : public Dialect {
@@ -40,12 +50,24 @@ class ClickhouseDialect : public Dialect {
     if (value.tag == Tag::integer && type.kind == Kind::integer) {
       return std::to_string(value.integer);
     }
+    if (type.layout == Layout::interval) {
+      const auto count = parse_integer(value.bytes.substr(0, value.bytes.find(' ')));
+      return fmt::format("to{}({})", type.family, count.value_or(0));
+    }
     std::string text = quote_text(value.tag == Tag::binary ? value.bytes : to_text(value));
     if (column.type.kind == Kind::text) {
       return text;
     }
-    const bool is_json = type.layout >= Layout::array && type.layout <= Layout::map;
+    const bool is_json =
+        type.layout >= Layout::array && type.layout <= Layout::map && !type.is_shape;
     return fmt::format("{}({}, {})", is_json ? "JSONExtract" : "CAST", text, quote_text(type.name));
+  }
+
+  // The caller files each row under its own key, so too many rows only cost time.
+  std::string is_any_of(const Column& column,
+                        const std::vector<std::string>& literals) const override {
+    return has_constants(parse_type(column.type.name)) ? Dialect::is_any_of(column, literals)
+                                                       : "TRUE";
   }
 
   // Strings have no collation: `=` compares their bytes.
@@ -55,24 +77,14 @@ class ClickhouseDialect : public Dialect {
   }
 
   std::string select_item(const Column& column) const override {
-    std::string name = reference(column);
-    const Type type = parse_type(column.type.name);
-    if (!column.expression.empty() || type.layout != Layout::opaque) {
-      return name;
-    }
-    // The bytes of an aggregate's state depend on how its parts were merged.
-    if (type.family == "AggregateFunction") {
-      return "toString(finalizeAggregation(" + name + "))";
-    }
-    const std::string text = (type.kind == Kind::json ? "toJSONString(" : "toString(") + name + ')';
-    return column.nullable ? fmt::format("if(isNull({}), NULL, {})", name, text) : text;
+    return exact_selection(column, reference(column));
   }
 
   bool nulls_first() const override { return false; }
 
   Column walk_column(const Column& column) const override {
     const Type type = parse_type(column.type.name);
-    if (type.layout >= Layout::array && !type.family.starts_with("IPv")) {
+    if (type.layout >= Layout::array) {
       throw page_walk_unsupported(column, "no constant spells every value of " + type.family);
     }
     return column;

@@ -25,6 +25,7 @@ std::vector<Pin> required_pins(const Profile& profile, const SessionOptions& opt
       {"describe_include_virtual_columns", "0"},
       {"output_format_tsv_crlf_end_of_line", "0"},
       {"output_format_binary_encode_types_in_binary_format", "0"},
+      {"output_format_binary_write_json_as_string", "0"},
   };
   for (const auto& [name, setting] : profile) {
     if (contains(name, "_overflow_mode")) {
@@ -43,8 +44,6 @@ std::vector<Pin> wanted_pins(const SessionOptions& options) {
       {"session_timezone", "UTC"},
       {"cancel_http_readonly_queries_on_client_close", "1"},
       {"http_write_exception_in_output_format", "0"},
-      {"output_format_json_quote_64bit_integers", "0"},
-      {"output_format_json_quote_denormals", "1"},
       {"max_query_size", "16777216"},
       // It slows a read that selects few rows by half, and one thread formats faster than we
       // decode.

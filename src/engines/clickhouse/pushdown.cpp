@@ -53,8 +53,7 @@ class ClickhousePushdown : public Pushdown {
       case As::float_bits:
         return "toString(reinterpretAsInt64(toFloat64(" + name + ")))";
       case As::text:
-        if (type.layout == Layout::tuple || type.layout == Layout::map ||
-            type.layout == Layout::array) {
+        if (type.layout >= Layout::interval && !is_selected_as_text(type)) {
           return std::nullopt;
         }
         return "toString(" + dialect().select_item(column) + ")";
@@ -73,9 +72,11 @@ class ClickhousePushdown : public Pushdown {
       case As::own_text:
         break;
     }
-    return type.layout == Layout::opaque
-               ? dialect().select_item(column)
-               : fmt::format("hex(formatRowNoNewline('RowBinary', assumeNotNull({})))", name);
+    // One side's column may take NULL and the other's not.
+    return fmt::format("hex(formatRowNoNewline('RowBinary', {}))",
+                       column.type.dynamic
+                           ? dialect().select_item(column)
+                           : "assumeNotNull(" + dialect().select_item(column) + ")");
   }
 
   std::string hash(Digest digest, const std::string& text) const override {

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "engines/clickhouse/client.h"
+#include "engines/clickhouse/intervals.h"
 
 namespace lockstep::clickhouse {
 namespace {
@@ -40,8 +41,25 @@ constexpr std::array kSimpleTypes{
     Simple{"Array", Layout::array, Kind::array},
     Simple{"Tuple", Layout::tuple, Kind::json},
     Simple{"Map", Layout::map, Kind::json},
-    Simple{"JSON", Layout::opaque, Kind::json},
+    Simple{"JSON", Layout::json, Kind::json},
+    Simple{"Variant", Layout::variant, Kind::unknown},
+    Simple{"Dynamic", Layout::dynamic, Kind::unknown},
+    Simple{"AggregateFunction", Layout::opaque, Kind::unknown},
+    Simple{"IPv4", Layout::address, Kind::other, 4},
+    Simple{"IPv6", Layout::address, Kind::other, 16},
 };
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kShapes{{
+    {"Point", "Tuple(Float64, Float64)"},
+    {"Ring", "Array(Point)"},
+    {"LineString", "Array(Point)"},
+    {"Polygon", "Array(Ring)"},
+    {"MultiLineString", "Array(LineString)"},
+    {"MultiPolygon", "Array(Polygon)"},
+}};
+
+// It keeps the decoder's recursion well within a thread's stack.
+constexpr int kDeepestValue = 1000;
 
 // The place after the quoted text that starts at `start`.
 size_t skip_quoted(std::string_view text, size_t start) {
@@ -99,8 +117,28 @@ void add_part(std::string_view entry, Type& type) {
   if (part.layout == Layout::opaque) {
     type.layout = Layout::opaque;
     type.kind = Kind::other;
+  } else if (type.kind == Kind::array && part.is_shape) {
+    type.is_shape = true;
+    type.kind = Kind::other;
   } else if (type.kind == Kind::array && part.kind == Kind::json) {
     type.kind = Kind::json;
+  }
+}
+
+// The other arguments are limits, such as max_dynamic_paths=8, and paths to skip.
+void add_paths(const std::vector<std::string_view>& arguments, Type& type) {
+  std::map<std::string, std::string_view> types_by_path;
+  for (std::string_view entry : arguments) {
+    const size_t space = entry.find(' ');
+    if (entry.starts_with('`')) {
+      std::string path = take_quoted(entry);
+      types_by_path[std::move(path)] = entry;
+    } else if (space < entry.find('=') && !entry.starts_with("SKIP ")) {
+      types_by_path[std::string(entry.substr(0, space))] = entry.substr(space);
+    }
+  }
+  for (const auto& [path, name] : types_by_path) {
+    add_part(quote_name(path) + std::string(name), type);
   }
 }
 
@@ -127,7 +165,9 @@ void apply_arguments(const std::vector<std::string_view>& arguments, Type& type)
     type.scale = std::clamp(number(0), 0, 9);
   } else if (type.layout == Layout::enumeration) {
     std::ranges::for_each(arguments, [&](std::string_view entry) { add_label(entry, type); });
-  } else if (type.layout >= Layout::array && type.layout <= Layout::map) {
+  } else if (type.layout == Layout::json) {
+    add_paths(arguments, type);
+  } else if (type.layout >= Layout::array && type.layout <= Layout::variant) {
     std::ranges::for_each(arguments, [&](std::string_view entry) { add_part(entry, type); });
     check_parts(type);
     // An array of values that take no bytes could be of any length, however short the answer.
@@ -138,13 +178,11 @@ void apply_arguments(const std::vector<std::string_view>& arguments, Type& type)
   }
 }
 
-// Int8 to UInt256, and the intervals, which count their unit in 64 bits.
+// Int8 to UInt256.
 void read_integer_family(Type& type) {
   const bool is_unsigned = type.family.starts_with("UInt");
   std::optional<int64_t> bits;
-  if (type.family.starts_with("Interval")) {
-    bits = 64;
-  } else if (is_unsigned || type.family.starts_with("Int")) {
+  if (is_unsigned || type.family.starts_with("Int")) {
     bits = parse_integer(type.family.substr(is_unsigned ? 4 : 3));
   }
   if (bits && *bits >= 8 && *bits <= 256 && std::has_single_bit(static_cast<uint64_t>(*bits))) {
@@ -156,7 +194,9 @@ void read_integer_family(Type& type) {
 }
 
 ColumnType column_type(const Type& type) {
-  ColumnType described{.kind = type.kind, .name = type.name};
+  ColumnType described{.kind = type.kind,
+                       .name = type.name,
+                       .dynamic = type.kind == Kind::unknown && type.layout != Layout::nothing};
   if (type.layout == Layout::fixed_string) {
     described.zero_filled = true;
     described.length = static_cast<int>(type.size);
@@ -185,10 +225,23 @@ Type parse_type(std::string_view name) {
   if (type.family == "Nested") {
     return parse_type("Array(Tuple" + type.name.substr(type.family.size()) + ")");
   }
+  for (const auto& [shape, definition] : kShapes) {
+    if (type.name == shape) {
+      return {.layout = shape == "Point" ? Layout::tuple : Layout::array,
+              .is_shape = true,
+              .name = type.name,
+              .family = type.family,
+              .parts = parse_type(definition).parts};
+    }
+  }
+  if (is_interval(type.family)) {
+    type.layout = Layout::interval;
+    type.size = sizeof(int64_t);
+    return type;
+  }
   const auto* const known = std::ranges::find(kSimpleTypes, type.family, &Simple::family);
   if (known == kSimpleTypes.end()) {
     read_integer_family(type);
-    type.nullable = type.family == "Variant" || type.family == "Dynamic";
     return type;
   }
   type.layout = known->layout;
@@ -201,7 +254,20 @@ Type parse_type(std::string_view name) {
 
 Column column_of(std::string name, const std::string& type_name) {
   const Type type = parse_type(type_name);
-  return {.name = std::move(name), .type = column_type(type), .nullable = type.nullable};
+  ColumnType described = column_type(type);
+  const bool nullable = type.nullable || described.dynamic || type.family == "Geometry";
+  return {.name = std::move(name), .type = std::move(described), .nullable = nullable};
+}
+
+Error unreadable(const std::string& why) {
+  return config_error("UNREADABLE_COLUMN", "{}; exclude the column, or convert it in a query", why);
+}
+
+void check_depth(int depth) {
+  if (depth > kDeepestValue) {
+    throw config_error("LIMIT_EXCEEDED", "a value nests deeper than {} levels; exclude its column",
+                       kDeepestValue);
+  }
 }
 
 }  // namespace lockstep::clickhouse

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/error.h"
 #include "engines/table.h"
 
 namespace lockstep::clickhouse {
@@ -22,11 +23,16 @@ enum class Layout {
   instant,  // Ticks of `scale` digits.
   time,
   enumeration,
+  address,
+  interval,
   nothing,
   array,
   tuple,
   map,
-  opaque,  // Selected as text, as is anything that holds such a type.
+  json,     // Paths and their values.
+  variant,  // The number of one of its parts, and a value of that.
+  dynamic,  // The code of a type, and a value of that.
+  opaque,   // It has no decoder, or holds a type that has none.
 };
 
 struct Type {
@@ -36,16 +42,33 @@ struct Type {
   int scale = 0;
   bool is_signed = true;
   bool nullable = false;
+  bool is_shape = false;  // Points, or arrays of them at any depth.
 
   std::string name;    // Without Nullable, LowCardinality and SimpleAggregateFunction around it.
   std::string family;  // The name without its arguments.
   std::vector<Type> parts;
-  std::vector<std::string> part_names;  // Of a named tuple.
+  std::vector<std::string>
+      part_names;  // Of a named tuple, or the sorted paths that a JSON declares.
   std::unordered_map<int64_t, std::string> labels;
 };
 
 // A name that it does not know gives an opaque type.
 Type parse_type(std::string_view name);
+
+inline bool holds_any_type(const Type& type) {
+  return type.layout == Layout::variant || type.layout == Layout::dynamic;
+}
+
+// For these the server's own text is read. It has every digit of a shape, and is PostgreSQL's too.
+inline bool is_selected_as_text(const Type& type) {
+  return type.layout == Layout::opaque || type.is_shape;
+}
+
+// UNREADABLE_COLUMN, with the advice that follows `why`.
+Error unreadable(const std::string& why);
+
+// Throws LIMIT_EXCEEDED for a value that nests this deep.
+void check_depth(int depth);
 
 // The name of the column's type is that of `Type::name`.
 Column column_of(std::string name, const std::string& type_name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engines/clickhouse/intervals.h"
 #include "engines/csv/arrays.h"
 
 namespace lockstep::csv {
@@ -15,9 +16,17 @@ bool is_clickhouse_container(const ColumnType& type) {
   return type.name.starts_with("Array(") || type.name.starts_with("Map(");
 }
 
+// A file that has a text for NULL needs no quotes around an empty value.
+bool can_be_empty(const ColumnType& type) {
+  const Kind kind = type.kind;
+  return kind == Kind::text || kind == Kind::binary || kind == Kind::bits || kind == Kind::other ||
+         kind == Kind::unknown;
+}
+
 bool is_verbatim(const ColumnType& type, const Options& options) {
   const Kind kind = type.kind;
-  if (is_clickhouse_container(type)) {
+  if (is_clickhouse_container(type) ||
+      (kind == Kind::other && clickhouse::is_interval(type.name))) {
     return false;
   }
   if (kind == Kind::unknown) {
@@ -44,6 +53,7 @@ CellReader::CellReader(const Column& column, const Options& options, bool may_qu
       options_(&options),
       null_text_(options.null_text ? &*options.null_text : nullptr),
       may_quote_values_(may_quote_values),
+      empty_is_null_(!options.null_text || !can_be_empty(column.type)),
       is_verbatim_(is_verbatim(column.type, options)) {}
 
 void CellReader::read_typed(const Cell& cell, Value& out) {
@@ -56,8 +66,9 @@ void CellReader::read_typed(const Cell& cell, Value& out) {
     out.tag = Tag::binary;
     out.bytes = binary(cell.text);
   } else if (text.empty()) {
-    out.tag = cell.quoted ? Tag::text : Tag::null;
-    out.bytes = cell.quoted ? cell.text : text;
+    out.bytes = cell.text;
+  } else if (kind == Kind::other) {
+    out.bytes = interval(text);
   } else if (kind == Kind::array || kind == Kind::json) {
     out.bytes = container(text);
   } else if (is_number(kind)) {
@@ -79,6 +90,12 @@ std::string_view CellReader::binary(std::string_view text) {
   }
   storage_ = std::move(*bytes);
   return storage_;
+}
+
+// ClickHouse writes an interval without its unit.
+std::string_view CellReader::interval(std::string_view text) {
+  const std::optional<int64_t> count = parse_integer(text);
+  return count ? storage_ = clickhouse::interval_text(*count, column_->type.name) : text;
 }
 
 std::string_view CellReader::container(std::string_view text) {

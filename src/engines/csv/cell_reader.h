@@ -18,8 +18,8 @@ class CellReader {
   // Sets the tag and the bytes alone: copying a whole value took a third of a run. They may point
   // into this object, until the next call. Throws AMBIGUOUS_VALUE.
   void read(const Cell& cell, Value& out) {
-    if (!cell.quoted &&
-        (cell.text.empty() || (null_text_ != nullptr && cell.text == *null_text_))) {
+    if (!cell.quoted && ((cell.text.empty() && empty_is_null_) ||
+                         (null_text_ != nullptr && cell.text == *null_text_))) {
       out.tag = Tag::null;
       out.bytes = {};
     } else if (is_verbatim_) {
@@ -33,6 +33,7 @@ class CellReader {
  private:
   void read_typed(const Cell& cell, Value& out);
   std::string_view binary(std::string_view text);
+  std::string_view interval(std::string_view text);
   std::string_view container(std::string_view text);
   std::string_view number(std::string_view text);
   std::string_view moment(std::string_view text);
@@ -43,6 +44,7 @@ class CellReader {
   const Options* options_;
   const std::string* null_text_;
   bool may_quote_values_;
+  bool empty_is_null_;
   bool is_verbatim_;
   std::string storage_;
 };

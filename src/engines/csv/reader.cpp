@@ -9,10 +9,10 @@
 namespace lockstep::csv {
 namespace {
 
-// With one column, spaces are its value.
+// In a row that has every cell, spaces are values.
 bool is_empty_row(std::span<const Cell> cells, size_t width) {
   return std::ranges::all_of(cells, [&](const Cell& cell) {
-    return !cell.quoted && (width == 1 ? cell.text : trim(cell.text)).empty();
+    return !cell.quoted && (cells.size() == width ? cell.text : trim(cell.text)).empty();
   });
 }
 

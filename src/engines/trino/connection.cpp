@@ -64,6 +64,12 @@ class TrinoConnection : public Connection {
     Select zoned = select;
     for (const Column*& column : zoned.columns) {
       if (const auto type = types_.find(column->type.name); type != types_.end()) {
+        if (!type->second.is_readable()) {
+          throw config_error("UNREADABLE_COLUMN",
+                             "'{}' has a map whose keys are containers, and Trino sends different "
+                             "ones alike; exclude the column, or select its map_entries in a query",
+                             column->name);
+        }
         items.emplace_back(*column).expression = type->second.exact(dialect().reference(*column));
         column = &items.back();
       }

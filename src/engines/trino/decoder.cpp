@@ -85,13 +85,18 @@ Value from_string(Kind kind, std::string_view text, std::string& storage) {
   }
 }
 
-void write_json(const Type& type, const Json& cell, std::string& out) {
+void write_container(const Type& type, const Json& cell, bool in_json, std::string& out);
+
+// An array holds JSON values as strings. Inside JSON they are written out, and there only a word
+// that is no JSON can keep NULL apart from null.
+void write_part(const Type& type, const Json& cell, bool in_json, std::string& out) {
   std::string storage;
-  const Value value = decode(type, cell, storage);
-  if (!value.is_null() && (type.kind == Kind::json || type.kind == Kind::array)) {
-    out += value.bytes;
+  if (!type.parts.empty() && cell.is_structured()) {
+    write_container(type, cell, in_json, out);
+  } else if (type.family == "json" && in_json) {
+    out += to_text(decode(type, cell, storage));
   } else {
-    append_json_scalar(value, out);
+    append_json_scalar(decode(type, cell, storage), out);
   }
 }
 
@@ -103,7 +108,7 @@ bool has_shape_of(const Type& type, const Json& cell) {
   return cell.is_array() && (type.family == "array" || cell.size() == type.parts.size());
 }
 
-void write_container(const Type& type, const Json& cell, std::string& out) {
+void write_container(const Type& type, const Json& cell, bool in_json, std::string& out) {
   if (!has_shape_of(type, cell)) {
     throw runtime_error("PROTOCOL_ERROR", "the server sent a value that is no {}", type.name);
   }
@@ -119,7 +124,7 @@ void write_container(const Type& type, const Json& cell, std::string& out) {
                          out);
       out += ':';
     }
-    write_json(type.family == "row" ? type.parts[index] : type.parts.back(), *item, out);
+    write_part(type.family == "row" ? type.parts[index] : type.parts.back(), *item, in_json, out);
   }
   out += is_object ? '}' : ']';
 }
@@ -146,7 +151,7 @@ Value decode(const Type& type, const Json& cell, std::string& storage) {
   if (type.parts.empty()) {
     storage = cell.dump();
   } else {
-    write_container(type, cell, storage);
+    write_container(type, cell, type.kind == Kind::json, storage);
   }
   return Value::of_text(storage);
 }

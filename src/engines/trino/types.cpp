@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -78,14 +79,16 @@ Type read_type(const nlohmann::json& signature) {
       }
     }
   }
-  if (type.part_names.size() != type.parts.size()) {
+  // An object would not say which of two fields of one name is which.
+  if (std::set(type.part_names.begin(), type.part_names.end()).size() != type.parts.size()) {
     type.part_names.clear();
   }
   const size_t parts = type.family == "array" ? 1 : (type.family == "map" ? 2 : type.parts.size());
   if (type.parts.size() != parts || (type.kind == Kind::text && !type.parts.empty())) {
     throw runtime_error("PROTOCOL_ERROR", "the server sent a malformed {} type", type.family);
   }
-  if (type.kind == Kind::array && type.parts.at(0).kind == Kind::json) {
+  if (type.kind == Kind::array && type.parts.at(0).kind == Kind::json &&
+      type.parts[0].family != "json") {
     type.kind = Kind::json;
   }
   type.name = name_of(type);
@@ -116,6 +119,11 @@ std::string exact_text(const std::string& text) {
   return fmt::format(
       R"(IF(strpos(from_utf8(to_utf8({0})), U&'\FFFD') = 0, {0}, U&'\FFFD' || to_hex(to_utf8({0}))))",
       text);
+}
+
+bool Type::is_readable() const {
+  const bool has_container_keys = family == "map" && !parts.at(0).parts.empty();
+  return !has_container_keys && std::ranges::all_of(parts, &Type::is_readable);
 }
 
 ColumnType Type::described() const {

@@ -26,6 +26,10 @@ struct Type {
 
   ColumnType described() const;
 
+  // The protocol writes a map's key as Java's text, which is [a, b] for both ['a, b'] and ['a',
+  // 'b'].
+  bool is_readable() const;
+
   // SQL for `value` in a form that the protocol carries whole. Zoned timestamps are moved to UTC: a
   // clock reading and a zone's name are ambiguous in the hour that is repeated each autumn. Text is
   // written as `exact_text` does.

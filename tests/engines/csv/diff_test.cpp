@@ -77,9 +77,11 @@ TEST_F(Csv, TablesExportedByPsqlMatchTheirSource) {
 TEST_F(Csv, ATableExportedByClickHouseMatchesItsSource) {
   const Database database("clickhouse", R"(
     CREATE TABLE t (id Int32, texts Array(Nullable(String)), reals Array(Array(Float64)),
-      days Array(Date), names Map(String, String), counts Map(Int8, Array(Int8))) ORDER BY id;
+      days Array(Date), names Map(String, String), counts Map(Int8, Array(Int8)),
+      span IntervalDay, hosts Array(IPv4), path Array(Point)) ORDER BY id;
     INSERT INTO t VALUES (1, ['it\'s', '"[a, b]":\\\n', 'NULL', NULL], [[1.5, nan], [-inf]],
-      ['2024-02-29'], {'a': 'b'}, {-1: [2]}), (2, [], [], [], {}, {});)");
+      ['2024-02-29'], {'a': 'b'}, {-1: [2]}, 2, ['10.0.0.1'], [(1, 2)]),
+      (2, [], [], [], {}, {}, 1, [], []);)");
   const std::string path =
       file("t.csv", database.execute("SELECT * FROM t FORMAT CSVWithNames") + '\n');
   EXPECT_EQ(summary_of({"diff", database.url(), path, "-kid"}), "match");
@@ -112,7 +114,7 @@ constexpr const char* kOrders = R"(
 TEST_F(Csv, AmbiguousFormsNameTheirOption) {
   const std::string path = file("export.csv",
                                 "Order ID;AMOUNT;Day;zip\n"
-                                "1;1.234,50;03/04/2024;1,5\n;;;\n 2 ; ;25/12/2024;007\n");
+                                "1;1.234,50;03/04/2024;1,5\n;;;\n 2 ;;25/12/2024;007\n");
   for (const char* server : {"postgres", "mariadb", "sqlite"}) {
     const Database database(server, kOrders);
     const Finished number = run_lockstep({"diff", database.url(), path});
@@ -145,6 +147,100 @@ TEST_F(Csv, TwoFilesCompareAsTheyAreWritten) {
             "mismatch\nchanged {\"id\": \"1\"} price\nnotice TITLE_SKIPPED\nnotice LOCAL_SPELLING");
   EXPECT_EQ(summary_of({"diff", old, german, "--decimal-mark", "comma"}),
             "match\nnotice NO_KEY\nnotice TITLE_SKIPPED");
+}
+
+TEST_F(Csv, SpacesAreNotNull) {
+  const Database database("postgres", R"(
+    CREATE TABLE t (id int PRIMARY KEY, n int, f float8, b bool, d date, at timestamp, c time, u uuid, a int[]);
+    INSERT INTO t (id) VALUES (1), (2);
+    CREATE TABLE texts (a text NOT NULL, b text))");
+  const std::string path = file("t.csv", "id,n,f,b,d,at,c,u,a\n1, ,\t,  , , , , , \n2,,,,,,,,\n");
+  EXPECT_EQ(summary_of({"diff", database.url(), path}),
+            "mismatch\nchanged {\"id\": 1} a,at,b,c,d,f,n,u");
+  EXPECT_EQ(summary_of({"diff", database.url(), path, "--trim-strings", "--empty-is-null"}),
+            "match");
+  EXPECT_EQ(run_lockstep({"diff", database.url(), file("texts.csv", "a,b\n , \n")}).code, 1);
+}
+
+TEST_F(Csv, BesideATextForNullAnEmptyCellIsEmptyText) {
+  const Database database("postgres", R"(CREATE TABLE t (id int PRIMARY KEY, s text, n int);
+    INSERT INTO t VALUES (1, NULL, NULL), (2, '', NULL), (3, NULL, NULL))");
+  const std::string path = file("t.csv", "id,s,n\n1,\\N,\\N\n2,,\n3,,\n");
+  EXPECT_EQ(summary_of({"diff", database.url(), path, "--null-text=\\N"}),
+            "mismatch\nchanged {\"id\": 3} s");
+}
+
+TEST_F(Csv, SettingsApplyToTheCellsThatSpellTheirKind) {
+  struct Case {
+    const char* option;
+    const char* source;
+    const char* equal;
+    const char* different;
+  };
+  for (const auto& [option, source, equal, different] : {
+           Case{"--numeric-scale=2", "1.004", "1", "1.005"},
+           Case{"--numeric-scale=2", "1e-07", "0.001", "0.01"},
+           Case{"--numeric-scale=2", "7", "7.001", "007"},
+           Case{"--numeric-scale=2", "12000", "1.2e4", "12e3"},
+           Case{"--timestamp-precision=1", "2024-03-01 12:00:00.51", "2024-03-01T12:00:00.5Z",
+                "2024-03-01 12:00:00.6"},
+           Case{"--timestamp-precision=0", "12:00:00.9", "12:00:00", "12:00:01"},
+           Case{"--tolerance=v=0.5", "1.5", "2", "2.1"},
+           Case{"--tolerance=v=2", "2024-03-01 12:00:00", "2024-03-01 12:00:02",
+                "2024-03-01 12:00:03"},
+           Case{"--tolerance=v=1%", "2024-03-01 12:00:00", "2024-03-01 12:00:00",
+                "2024-03-01 12:00:01"},
+           Case{"--source-timezone=Europe/Berlin", "2024-07-01 14:00", "2024-07-01 12:00",
+                "2024-07-01 14:00"},
+           Case{"--source-timezone=Europe/Berlin", "2024-07-01", "2024-07-01", "2024-06-30 22:00"},
+           Case{"--zero-date-is-null", "0000-00-00 00:00:00", "", "0000-00-01"},
+       }) {
+    SCOPED_TRACE(fmt::format("{} {}", option, source));
+    const auto sides = [&](const std::string& name, std::string_view first,
+                           std::string_view second) {
+      return std::pair(file(name, fmt::format("id,v\n1,{}\n2,{}\n", first, second)),
+                       std::make_unique<Database>(
+                           "sqlite", fmt::format("CREATE TABLE t (id text, v); INSERT INTO t "
+                                                 "VALUES (1, nullif('{}', '')), (2, '{}')",
+                                                 first, second)));
+    };
+    const auto [from_file, from_table] = sides("from.csv", source, source);
+    const auto [to_file, to_table] = sides("to.csv", equal, different);
+    for (const auto& [from, to] :
+         {std::pair(from_file, to_file), std::pair(from_file, to_table->url()),
+          std::pair(from_table->url(), to_table->url())}) {
+      EXPECT_EQ(
+          replace_all(summary_of({"diff", from, to, "-kid", option}), "\nwithin_tolerance 1", ""),
+          "mismatch\nchanged {\"id\": \"2\"} v")
+          << from << ' ' << to;
+    }
+  }
+}
+
+TEST_F(Csv, AZoneShapesAKeyAndNoOtherSettingDoes) {
+  const auto compare = [&](const std::string& one, const std::string& other, const char* option) {
+    return run_lockstep({"diff", file("one.csv", "k,v\n" + one), file("other.csv", "k,v\n" + other),
+                         "-kk", option})
+        .code;
+  };
+  EXPECT_EQ(compare("1.001,a", "1.002,a", "--numeric-scale=2"), 1);
+  EXPECT_NE(compare("007,a", "7,a", "--tolerance=k=1"), 0);
+  EXPECT_EQ(compare("2024-07-01 14:00,a", "2024-07-01 12:00,a", "--source-timezone=+02:00"), 0);
+  EXPECT_EQ(compare("2024-07-01 14:00,a", "2024-07-01 14:00,a", "--source-timezone=+02:00"), 1);
+}
+
+TEST_F(Csv, OfManyMissingColumnsOnlyTheFirstGetAHint) {
+  std::string source = "id";
+  std::string target = "id";
+  for (int column = 1; column < 20'000; ++column) {
+    source += fmt::format(",amount_{}", column);
+    target += fmt::format(",amounts_{}", column);
+  }
+  const Finished run =
+      run_lockstep({"diff", file("one.csv", source), file("other.csv", target), "--format=json"});
+  EXPECT_EQ(run.code, 1);
+  EXPECT_TRUE(contains(run.out, "'amount_1' (map it or exclude it); did you mean 'amounts_1'?"));
+  EXPECT_TRUE(contains(run.out, "'amount_19999' (map it or exclude it)\""));
 }
 
 TEST_F(Csv, AFolderIsADatabase) {

@@ -8,7 +8,8 @@
 namespace lockstep::odbc {
 namespace {
 
-// The driver fetches text, in which the server rounds a FLOAT to six digits.
+// The driver fetches text, in which the server rounds a FLOAT to six digits and a DOUBLE to the
+// decimals of its column.
 std::vector<TypeRule> mariadb_types() {
   constexpr std::string_view kShortText = "CAST({} AS CHAR(48))";
   return {
@@ -17,7 +18,7 @@ std::vector<TypeRule> mariadb_types() {
       {"BIT", Kind::integer, "({} + 0)"},
       {"DECIMAL", Kind::decimal},
       {"FLOAT", Kind::float32, "CAST({} AS DOUBLE)", "CAST({} AS FLOAT)"},
-      {"DOUBLE", Kind::float64, "{}", "CAST({} AS DOUBLE)"},
+      {"DOUBLE", Kind::float64, "CAST({} AS DOUBLE)", "CAST({} AS DOUBLE)"},
       {"CHAR,VARCHAR,ENUM,SET", Kind::text},
       {"TINYTEXT,TEXT,MEDIUMTEXT,LONGTEXT", Kind::text, "{}", "{}", unbounded},
       {"BINARY,VARBINARY", Kind::binary, "{}", "x'{}'"},

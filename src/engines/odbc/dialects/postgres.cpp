@@ -47,7 +47,10 @@ constexpr CatalogSql kPostgresCatalog{
         "JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "
         "WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^(pg_|information_schema)'",
     .columns =
-        "SELECT a.attname, CASE b.typcategory WHEN 'A' THEN 'array' WHEN 'E' THEN 'enum' "
+        "SELECT a.attname, CASE WHEN b.typcategory = 'A' THEN 'array<' || (SELECT CASE "
+        "e.typcategory WHEN 'E' THEN 'enum' ELSE e.typname END FROM pg_catalog.pg_type e WHERE "
+        "e.oid = b.typelem) || '>' WHEN b.typcategory = 'E' THEN 'enum' WHEN b.typname = 'char' "
+        "THEN 'text' "
         "ELSE b.typname END, information_schema._pg_char_max_length(b.oid, a.atttypmod), "
         "information_schema._pg_numeric_scale(b.oid, a.atttypmod), (NOT a.attnotnull)::int "
         "FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid "
@@ -107,6 +110,27 @@ class Postgres : public OdbcDialect {
         throw;
       }
     }
+  }
+
+  void start(Link& link, Access access) override {
+    OdbcDialect::start(link, access);
+    if (link.query_value("SELECT pg_catalog.chr(10)") != "\n") {
+      throw config_error(
+          "DRIVER_INCOMPATIBLE",
+          "the driver returns LF as CRLF; add LFConversion=0 to the connection string");
+    }
+  }
+
+  // The catalog names an array after its elements, as in array<int4>.
+  Column column_of(const Described& described) const override {
+    Column column = OdbcDialect::column_of(described);
+    if (const std::string& name = described.type; name.starts_with("array<")) {
+      const size_t start = name.find('<') + 1;
+      Described element = described;
+      element.type = name.substr(start, name.size() - start - 1);
+      column.type.element = std::make_shared<ColumnType>(OdbcDialect::column_of(element).type);
+    }
+    return column;
   }
 
   std::string text_literal(std::string_view text, bool /*is_national*/) const override {

@@ -54,6 +54,7 @@ interface Point {
   verdict: Verdict;
   error: Problem | null;
   notice_codes: string[];
+  failed_on: string[];
   partial: boolean;
   source_rows: number;
   mismatches: number;
@@ -124,6 +125,7 @@ interface Table {
   unsettled: number;
   columns_changed: Record<string, number>;
   notices: Problem[];
+  failed_on?: string[];
   causes: Cause[];
   open: number;
   resolved: number;
@@ -145,6 +147,7 @@ interface RunRecord {
   verdict: Verdict | null;
 }
 interface RunListing extends RunRecord {
+  run_verdict?: Verdict | null;
   open: number;
   tables: { mapping: string; mismatches: number }[];
 }
@@ -157,6 +160,8 @@ interface RunProgress {
 }
 interface Run extends RunRecord {
   milliseconds: number | null;
+  notices: Problem[];
+  failed_on?: string[];
   progress: RunProgress | null;
   tables: Table[];
 }

@@ -6,6 +6,7 @@
 #include "app/table_choice.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
+#include "rows/bookkeeping.h"
 #include "rows/compare.h"
 
 namespace lockstep {
@@ -64,16 +65,24 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
   result.tables.resize(jobs.size());
   runner.for_each_job(jobs, [&](size_t index) {
     const TableJob& job = jobs[index];
-    result.tables[index] = request.tables.empty() && names_of(job)[target_side].empty()
-                               ? without_partner(job)
-                               : runner.result_of(job, compare_tables);
+    TableResult& table = result.tables[index] =
+        request.tables.empty() && names_of(job)[target_side].empty()
+            ? without_partner(job)
+            : runner.result_of(job, compare_tables);
+    if (!table.error && !table.names[target_side].empty()) {
+      note_unfiltered_markers(job.options, table);
+    }
+    request.gate.judge(table);
     record_configuration({.connections = {"source", "target"},
                           .schemas = job.schemas,
                           .tables = job.tables,
-                          .options = job.options},
-                         job.locations, result.tables[index]);
+                          .options = job.options,
+                          .fail_on = request.gate.codes()},
+                         job.locations, table);
   });
   note_unused_fields(request.options, result);
+  runner.note_retries(result);
+  request.gate.judge(result);
   result.elapsed = watch.elapsed();
   return result;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/runner.h"
+#include "rows/gate.h"
 
 namespace lockstep {
 
@@ -13,6 +14,7 @@ struct DiffRequest {
   std::vector<std::string> tables;  // "name" or "source=target". None is the whole database.
   std::vector<std::string> excluded_tables;  // Globs.
   CompareOptions options;
+  Gate gate;
 };
 
 // One comparison, of which nothing is stored. It throws only if no table could be started.

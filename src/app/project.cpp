@@ -182,6 +182,13 @@ std::string database_of(const std::string& location) {
       .display();
 }
 
+std::string without_login(const std::string& location) {
+  Location parsed = parse_location(location);
+  parsed.user.clear();
+  parsed.password.reset();
+  return parsed.display();
+}
+
 void record_configuration(Mapping mapping, const Both<std::string>& locations,
                           TableResult& result) {
   mapping.options.key = result.key;

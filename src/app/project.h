@@ -71,6 +71,9 @@ StoredRun read_selection(Project& project, const RunSelection& selection);
 // The database alone, without the login and the options that may change between runs.
 std::string database_of(const std::string& location);
 
+// With its options, but without the user and the password.
+std::string without_login(const std::string& location);
+
 // Sets what a report needs to say how the table was compared.
 void record_configuration(Mapping mapping, const Both<std::string>& locations, TableResult& result);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/coverage.h"
 #include "app/table_choice.h"
 #include "base/cancellation.h"
 #include "base/utf8.h"
@@ -24,8 +25,75 @@ void pair_respelled(const TableDirectory& target, std::vector<Both<std::string>>
       partner = *twin;
       std::erase(spare, *twin);
       std::erase_if(proposal.notices, [&](const Notice& notice) {
-        return notice.message.find("'" + *twin + "'") != std::string::npos;
+        return notice.code == "TABLE_MISSING_IN_SOURCE" &&
+               notice.message.find("'" + *twin + "'") != std::string::npos;
       });
+    }
+  }
+}
+
+using Directories = Both<const TableDirectory*>;
+
+// Naming some tables leaves out the others that there are now, but none that comes later.
+void exclude_unnamed(const TableDirectory& source, const std::vector<Both<std::string>>& pairs,
+                     Proposal& proposal) {
+  std::set<std::string> named;
+  for (const Both<std::string>& pair : pairs) {
+    named.insert(pair[source_side]);
+  }
+  const auto [tables, views] = list_tables(source, TableExclusions(proposal.excluded_tables));
+  for (const std::vector<std::string>& labels : {tables, views}) {
+    for (const std::string& label : labels) {
+      if (!named.contains(label)) {
+        proposal.excluded_tables.push_back(TableExclusions::glob_for(label));
+      }
+    }
+  }
+}
+
+std::vector<Both<std::string>> first_pairs(const ProposalRequest& request,
+                                           const Directories& directories, Proposal& proposal) {
+  std::vector<Both<std::string>> pairs =
+      choose_tables({.tables = request.tables, .excluded_tables = request.excluded_tables},
+                    directories, proposal.notices);
+  pair_respelled(*directories[target_side], pairs, proposal);
+  if (!request.tables.empty()) {
+    exclude_unnamed(*directories[source_side], pairs, proposal);
+  }
+  return pairs;
+}
+
+std::vector<Both<std::string>> further_pairs(const ProposalRequest& request,
+                                             const Directories& directories, Runner& runner,
+                                             Proposal& proposal) {
+  const auto unmapped = [&](Side side) {
+    return unmapped_tables(
+        {request.locations[side], request.schemas[side], side, request.aliases[side]},
+        request.existing, runner);
+  };
+  const TableDirectory source = unmapped(source_side);
+  const TableDirectory target = unmapped(target_side);
+  std::vector<Both<std::string>> pairs;
+  if (!request.tables.empty()) {
+    pairs = choose_tables({.tables = request.tables}, directories, proposal.notices);
+    std::erase_if(pairs, [&](const Both<std::string>& pair) {
+      const std::string& name = pair[source_side];
+      return directories[source_side]->find(name) != nullptr && source.find(name) == nullptr;
+    });
+    return pairs;
+  }
+  pairs = choose_all_tables({&source, &target}, request.excluded_tables, proposal.notices);
+  pair_respelled(target, pairs, proposal);
+  return pairs;
+}
+
+void make_names_unique(const std::vector<Mapping>& existing, Proposal& proposal) {
+  std::set<std::string> taken;
+  std::ranges::transform(existing, std::inserter(taken, taken.end()), &Mapping::name);
+  for (auto& [mapping, advice] : proposal.mappings) {
+    const std::string plain = mapping.name;
+    for (int use = 2; !taken.insert(mapping.name).second; ++use) {
+      mapping.name = fmt::format("{}_{}", plain, use);
     }
   }
 }
@@ -39,14 +107,17 @@ ProposedMapping propose_one(const ProposalRequest& request, TableJob job, Runner
     proposed.mapping.tables[target_side] = job.tables[source_side];
     proposed.advice = {
         {"table_missing_in_target", "", "not in the target",
-         "its runs are refused until you name its table there, or remove the mapping", true}};
+         "its runs are refused until you name its table there, or move it to `exclude_tables`",
+         true}};
     return proposed;
   }
   try {
     runner.work_on(job, [&](const Connections& connections, CompareOptions options,
                             const Workspace& workspace) {
       proposed.advice = advise(connections, workspace, options);
-      options.relations = {};
+      for (Relation& relation : options.relations) {
+        relation.name = {};
+      }
       proposed.mapping.options = std::move(options);
     });
   } catch (const Error& error) {
@@ -64,7 +135,9 @@ void add_comment(const Advice& advice, Node& mapping) {
   Node* place = fields == nullptr ? nullptr : fields->find(advice.column);
   place = place != nullptr ? place
                            : mapping.find(advice.code == "key" ? "key" : "key_identity_profile");
-  if (advice.needs_attention) {
+  if (advice.code == "source_filter") {
+    place = mapping.find("source");
+  } else if (advice.code == "target_filter" || advice.needs_attention) {
     place = mapping.find("target");
   }
   const std::string subject =
@@ -79,11 +152,10 @@ void add_comment(const Advice& advice, Node& mapping) {
 Proposal propose(const ProposalRequest& request, const RunSettings& settings, Progress& progress) {
   Runner runner(settings, progress);
   const auto directories = runner.directories(request.locations, request.schemas);
-  Proposal proposal;
-  std::vector<Both<std::string>> pairs =
-      choose_tables({.tables = request.tables, .excluded_tables = request.excluded_tables},
-                    directories, proposal.notices);
-  pair_respelled(*directories[target_side], pairs, proposal);
+  Proposal proposal{.excluded_tables = request.excluded_tables};
+  const std::vector<Both<std::string>> pairs =
+      request.existing.empty() ? first_pairs(request, directories, proposal)
+                               : further_pairs(request, directories, runner, proposal);
   std::vector<TableJob> jobs;
   for (const Both<std::string>& tables : pairs) {
     jobs.push_back({.locations = request.locations, .schemas = request.schemas, .tables = tables});
@@ -92,17 +164,12 @@ Proposal propose(const ProposalRequest& request, const RunSettings& settings, Pr
   runner.for_each_job(jobs, [&](size_t index) {
     proposal.mappings[index] = propose_one(request, jobs[index], runner);
   });
-  std::map<std::string, int> uses;
-  for (auto& [mapping, advice] : proposal.mappings) {
-    const int use = ++uses[mapping.name];
-    mapping.name += use > 1 ? fmt::format("_{}", use) : "";
-  }
+  make_names_unique(request.existing, proposal);
   return proposal;
 }
 
-std::string contract_text(const Proposal& proposal, const ConnectionMap& connections) {
-  Node document = contract_node({.connections = connections});
-  Node& mappings = *document.find("mappings");
+Node mappings_node(const Proposal& proposal, const ConnectionMap& connections) {
+  Node mappings{.kind = Node::Kind::map, .name = "mappings"};
   for (const auto& [mapping, advice] : proposal.mappings) {
     validate(mapping, connections);
     Node& node = mappings.add(mapping.name, mapping_node(mapping));
@@ -110,6 +177,13 @@ std::string contract_text(const Proposal& proposal, const ConnectionMap& connect
       add_comment(each, node);
     }
   }
+  return mappings;
+}
+
+std::string contract_text(const Proposal& proposal, const ConnectionMap& connections) {
+  Node document =
+      contract_node({.connections = connections, .excluded_tables = proposal.excluded_tables});
+  *document.find("mappings") = mappings_node(proposal, connections);
   return to_yaml(document);
 }
 

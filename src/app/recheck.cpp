@@ -22,7 +22,22 @@ std::optional<Notice> needs_new_run(const TableResult& stored) {
     return Notice{"NOT_COMPARED",
                   "the run found columns missing in the target; only a new run compares them"};
   }
+  if (!stored.failed_on.empty()) {
+    return Notice{"NOT_COMPARED", "the run failed on a notice; only a new run can clear it"};
+  }
   return std::nullopt;
+}
+
+// Looking up keys does not test a notice again, so one that the run failed on still stands.
+template <typename Stored, typename Result>
+void keep_failures(const Stored& stored, Result& result) {
+  for (const Notice& notice : stored.notices) {
+    if (std::ranges::count(stored.failed_on, notice.code) > 0 &&
+        std::ranges::count(result.notices, notice) == 0) {
+      result.notices.push_back(notice);
+    }
+  }
+  result.failed_on = stored.failed_on;
 }
 
 bool has_keys_to_test(const TableResult& stored) {
@@ -73,7 +88,8 @@ RunResult recheck_run(Project& project, const RunSelection& selection, const Run
                       Progress& progress) {
   const Stopwatch watch;
   const StoredRun run = read_selection(project, selection);
-  RunResult result{.record = run.record};
+  RunResult result{.record = run.record,
+                   .derivation = derivation_of(run, Derivation::Kind::recheck)};
   std::vector<size_t> tested;
   std::vector<TableJob> jobs;
   for (const StoredResult& stored : run.results) {
@@ -93,11 +109,16 @@ RunResult recheck_run(Project& project, const RunSelection& selection, const Run
     TableResult& table = result.tables[i];
     table.configuration = stored.configuration;
     table.locations = stored.locations;
+    keep_failures(stored, table);
     if (const std::optional<Notice> reason = needs_new_run(stored)) {
       table.notices.push_back(*reason);
       table.verdict = std::max(table.verdict, Verdict::mismatch);
     }
   }
+  if (run.is_whole()) {
+    keep_failures(run, result);
+  }
+  runner.note_retries(result);
   result.elapsed = watch.elapsed();
   return result;
 }

@@ -2,23 +2,16 @@
 
 #include <algorithm>
 
+#include "app/coverage.h"
+#include "app/mapping_comparison.h"
 #include "base/cancellation.h"
 #include "base/quantities.h"
 #include "base/stopwatch.h"
-#include "engines/location.h"
-#include "rows/compare.h"
-#include "store/mismatches.h"
+#include "store/baselines.h"
 #include "store/run_writer.h"
 
 namespace lockstep {
 namespace {
-
-std::string without_login(const std::string& location) {
-  Location parsed = parse_location(location);
-  parsed.user.clear();
-  parsed.password.reset();
-  return parsed.display();
-}
 
 // Covers what decides a result, and not how or when it is reached.
 std::string scope_of(Mapping mapping, const TableJob& job) {
@@ -32,6 +25,7 @@ std::string scope_of(Mapping mapping, const TableJob& job) {
   options.watermark_overlap.clear();
   mapping.schedule.clear();
   mapping.store_values = false;
+  mapping.fail_on.clear();
   return format_hash(hash128(fmt::format("{}\n{}\n{}", to_json(mapping_node(mapping)),
                                          without_login(job.locations[source_side]),
                                          without_login(job.locations[target_side]))));
@@ -53,6 +47,7 @@ class MappingRun {
       : request_(request),
         settings_(settings),
         mappings_(project.mappings_named(request.mappings)),
+        excluded_(project.contract().excluded_tables),
         runner_(listing_all(settings), progress) {
     if (mappings_.empty()) {
       throw config_error("NOTHING_COMPARED", "{} has no mappings; `lockstep init` proposes some",
@@ -60,6 +55,11 @@ class MappingRun {
     }
     for (Mapping& mapping : mappings_) {
       request.adjust(mapping.options);
+      Gate gate = request.gate;
+      gate.add(project.contract().fail_on);
+      gate.add(mapping.fail_on);
+      mapping.fail_on = gate.codes();
+      gate_.add(gate.codes());
       TableJob& job = jobs_.emplace_back(project.job_for(mapping));
       job.reads_all_rows = request.full || mapping.options.watermark.empty();
       StoredResult& planned = planned_.emplace_back(
@@ -78,16 +78,39 @@ class MappingRun {
       jobs.push_back(jobs_[index]);
     }
     runner_.for_each_job(jobs, [&](size_t place) { compare(pending[place]); });
-    if (std::ranges::none_of(result_.tables, was_cancelled)) {
-      writer_->finish();
-    }
     result_.record = writer_->record();
+    if (std::ranges::none_of(result_.tables, was_cancelled)) {
+      finish();
+    }
     result_.record->state =
         result_.record->finished_at ? RunState::finished : RunState::interrupted;
     return std::move(result_);
   }
 
  private:
+  void finish() {
+    const bool knows_coverage = request_.mappings.empty() && note_coverage();
+    runner_.note_retries(result_);
+    gate_.judge(result_);
+    save_run_notices(*store_, result_, knows_coverage);
+    writer_->finish();
+    result_.record = writer_->record();
+  }
+
+  // False if a source cannot be listed. Its mappings have failed then, unless they were taken over.
+  bool note_coverage() {
+    try {
+      std::ranges::move(coverage_notices(mappings_, jobs_, excluded_, runner_),
+                        std::back_inserter(result_.notices));
+      return true;
+    } catch (const Error&) {
+      if (!result_.error()) {
+        throw;
+      }
+      return false;
+    }
+  }
+
   std::optional<StoredRun> interrupted_run() const {
     const auto has_these_mappings = [&](const StoredRun& run) {
       return std::ranges::is_permutation(
@@ -132,7 +155,10 @@ class MappingRun {
              result.scope == planned_[index].scope && !result.table.error &&
              !(request_.full && result.table.partial);
     });
-    if (done == earlier.results.end()) {
+    // It must still be the last word on the mapping, and under this run's gate too.
+    if (done == earlier.results.end() ||
+        read_baselines(*store_, mappings_[index].name).ids != std::vector{done->id} ||
+        Gate(mappings_[index].fail_on).given_in(done->table.notices) != done->table.failed_on) {
       return false;
     }
     result_.tables[index] =
@@ -143,39 +169,18 @@ class MappingRun {
     return true;
   }
 
-  TableResult compare_since(const TableJob& job, const std::optional<StoredResult>& last) {
-    Baseline baseline;
-    if (last) {
-      baseline = {last->table.watermark, last->table.key, last->table.footing,
-                  stored_differences(*store_, last->id, {.is_open = true})};
-    }
-    TableResult table =
-        runner_.result_of(job, [&](const Connections& connections, const CompareOptions& options,
-                                   const Workspace& workspace, TableResult& result) {
-          compare_tables_since(baseline, connections, options, workspace, result);
-        });
-    // The open keys come along, and so must the warning that keeps a repair away from them.
-    const std::string warning = "KEY_FORMAT_MISMATCH";
-    if (table.partial && table.counts.differences() > 0 && !table.has_notice(warning)) {
-      std::ranges::copy_if(last->table.notices, std::back_inserter(table.notices),
-                           [&](const Notice& notice) { return notice.code == warning; });
-    }
-    return table;
-  }
-
   void compare(size_t index) {
     const Mapping& mapping = mappings_[index];
     const std::string& scope = planned_[index].scope;
-    const bool incremental = !jobs_[index].reads_all_rows;
-    TableResult table = compare_since(
-        jobs_[index], incremental ? last_comparison(*store_, mapping.name, scope) : std::nullopt);
+    auto [table, superseded] = compare_mapping(jobs_[index], scope, *store_, runner_);
+    Gate(mapping.fail_on).judge(table);
     record_configuration(mapping, jobs_[index].locations, table);
     if (!was_cancelled(table)) {
       TableResult kept = table;
       if (!mapping.store_values) {
         kept.withhold_values();
       }
-      writer_->save(scope, kept, settings_.session.stop);
+      writer_->save(scope, kept, settings_.session.stop, superseded);
       table.evidence = {.open = table.counts.differences(), .finished_at = now_in_milliseconds()};
     }
     table.limit_listing(settings_.limit);
@@ -185,6 +190,8 @@ class MappingRun {
   const RunRequest& request_;
   const RunSettings& settings_;
   std::vector<Mapping> mappings_;
+  TableExclusions excluded_;
+  Gate gate_;  // For the run's own notices: the codes that any of its mappings fails on.
   std::vector<TableJob> jobs_;
   std::vector<StoredResult> planned_;
   Runner runner_;

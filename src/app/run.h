@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/project.h"
+#include "rows/gate.h"
 
 namespace lockstep {
 
@@ -13,6 +14,7 @@ struct RunRequest {
   bool full = false;                  // Ignores watermarks.
   // Continues the last run of these mappings if it was interrupted, and else starts a new one.
   bool resume = false;
+  Gate gate;  // Beside the file's and the mappings' own.
   std::string origin = "command";
   // Changes each mapping's options for this run only.
   std::function<void(CompareOptions&)> adjust = [](CompareOptions&) {};

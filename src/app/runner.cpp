@@ -6,7 +6,9 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "base/quantities.h"
 #include "base/stopwatch.h"
+#include "base/text.h"
 
 namespace lockstep {
 namespace {
@@ -25,6 +27,16 @@ bool is_worth_retrying(const Error& error) {
          error.code() != "SERVER_STALLED" && error.code() != "SPILL_FAILED";
 }
 
+// It has the codes alone, since a database's message may quote a value.
+void add_retried(std::string_view what, const std::vector<std::string>& faults,
+                 std::vector<Notice>& notices) {
+  if (!faults.empty()) {
+    notices.push_back(
+        {"RETRIED", fmt::format("{} was retried {}, after {}", what,
+                                count_of(faults.size(), "time"), join(faults, ", "))});
+  }
+}
+
 }  // namespace
 
 Runner::Runner(RunSettings settings, Progress& progress)
@@ -40,7 +52,7 @@ Runner::Runner(RunSettings settings, Progress& progress)
                  .limit = settings_.limit,
                  .with_values = settings_.with_values} {}
 
-void Runner::with_retries(const Both<std::string>& locations,
+void Runner::with_retries(const Both<std::string>& locations, std::vector<std::string>& faults,
                           const std::function<void()>& attempt) {
   for (int retry = 0;; ++retry) {
     try {
@@ -48,13 +60,18 @@ void Runner::with_retries(const Both<std::string>& locations,
       attempt();
       return;
     } catch (const Error& error) {
+      const auto last_error = [&] {
+        return retry == 0 ? error
+                          : error.within(fmt::format("retried {}", count_of(retry, "time")));
+      };
       if (!is_worth_retrying(error)) {
-        throw;
+        throw last_error();
       }
       if (retry >= settings_.retries || !databases_.is_reconnecting(locations)) {
         databases_.stop_reconnecting(locations);
-        throw;
+        throw last_error();
       }
+      faults.push_back(error.code());
       settings_.session.log(fmt::format("-- retrying after: {}", error.what()));
     }
     for (const std::string& location : locations) {
@@ -67,7 +84,7 @@ void Runner::with_retries(const Both<std::string>& locations,
 Both<const TableDirectory*> Runner::directories(const Both<std::string>& locations,
                                                 const Both<std::string>& schemas) {
   Both<const TableDirectory*> found{};
-  with_retries(locations, [&] {
+  with_retries(locations, catalog_faults_, [&] {
     // If both fail, the source's error is reported, whichever came first.
     Both<std::optional<Error>> errors;
     run_together(kSides.size(), [&](size_t index) {
@@ -84,6 +101,22 @@ Both<const TableDirectory*> Runner::directories(const Both<std::string>& locatio
     }
   });
   return found;
+}
+
+const TableDirectory& Runner::directory(const std::string& location, const std::string& schema,
+                                        Side side) {
+  const TableDirectory* found = nullptr;
+  with_retries({location, location}, catalog_faults_,
+               [&] { found = &databases_.directory(location, schema, side); });
+  return *found;
+}
+
+// Where no attempt got through, the tables' errors say so.
+void Runner::note_retries(RunResult& result) {
+  if (!std::ranges::all_of(result.tables,
+                           [](const TableResult& table) { return table.error.has_value(); })) {
+    add_retried("listing the tables", catalog_faults_, result.notices);
+  }
 }
 
 // A database that cannot be reached is reported by its tables, and a partial read has no estimate.
@@ -141,9 +174,10 @@ CompareOptions Runner::resolve(const TableJob& job) {
   return options;
 }
 
-void Runner::work_on(const TableJob& job, const Work& work) {
+std::vector<std::string> Runner::work_on(const TableJob& job, const Work& work) {
   validate(job.options);
-  with_retries(job.locations, [&] {
+  std::vector<std::string> faults;
+  with_retries(job.locations, faults, [&] {
     const CompareOptions options = resolve(job);
     Both<std::unique_ptr<Connection>> owned{databases_.take(job.locations[source_side]),
                                             databases_.take(job.locations[target_side])};
@@ -155,6 +189,7 @@ void Runner::work_on(const TableJob& job, const Work& work) {
       databases_.give_back(job.locations[side], std::move(owned[side]));
     }
   });
+  return faults;
 }
 
 TableResult Runner::result_of(const TableJob& job, const Fill& fill) {
@@ -162,11 +197,13 @@ TableResult Runner::result_of(const TableJob& job, const Fill& fill) {
   const TableResult blank = blank_result(job);
   TableResult result = blank;
   try {
-    work_on(job, [&](const Connections& connections, const CompareOptions& options,
-                     const Workspace& workspace) {
-      result = blank;
-      fill(connections, options, workspace, result);
-    });
+    const std::vector<std::string> faults =
+        work_on(job, [&](const Connections& connections, const CompareOptions& options,
+                         const Workspace& workspace) {
+          result = blank;
+          fill(connections, options, workspace, result);
+        });
+    add_retried("the comparison", faults, result.notices);
   } catch (const std::exception&) {
     result.fail(current_error());
   }

@@ -49,21 +49,27 @@ class Runner {
 
   const RunSettings& settings() const { return settings_; }
 
-  // Both sides' catalogs, read at once.
+  // Both sides' catalogs, read at once, or one side's. Not for use inside for_each_job.
   Both<const TableDirectory*> directories(const Both<std::string>& locations,
                                           const Both<std::string>& schemas);
+  const TableDirectory& directory(const std::string& location, const std::string& schema,
+                                  Side side);
+
+  // Adds RETRIED if it took several attempts to read a catalog. A table's result has its own.
+  void note_retries(RunResult& result);
 
   // Calls `each` for every index, several at a time, and keeps the progress.
   void for_each_job(const std::vector<TableJob>& jobs, const std::function<void(size_t)>& each);
 
-  // Throws what the last attempt threw.
-  void work_on(const TableJob& job, const Work& work);
+  // Returns the error codes of the attempts that failed. Throws what the last one threw.
+  std::vector<std::string> work_on(const TableJob& job, const Work& work);
 
   // Gives a failure as a result, so that one bad table does not stop the others.
   TableResult result_of(const TableJob& job, const Fill& fill);
 
  private:
-  void with_retries(const Both<std::string>& locations, const std::function<void()>& attempt);
+  void with_retries(const Both<std::string>& locations, std::vector<std::string>& faults,
+                    const std::function<void()>& attempt);
   void expect_rows_of(const TableJob& job);
   CompareOptions resolve(const TableJob& job);
 
@@ -71,6 +77,7 @@ class Runner {
   Progress& progress_;
   Databases databases_;
   Workspace workspace_;
+  std::vector<std::string> catalog_faults_;
 };
 
 // What is known of the job's result before it runs.

@@ -62,6 +62,20 @@ Both<std::string> pair_with_file(Side file_side, const DiffRequest& request,
 
 }  // namespace
 
+std::vector<Both<std::string>> choose_all_tables(const Directories& directories,
+                                                 const std::vector<std::string>& excluded_globs,
+                                                 std::vector<Notice>& notices) {
+  TablePairs all = pair_all_tables(*directories[source_side], *directories[target_side],
+                                   TableExclusions(excluded_globs));
+  std::vector<Both<std::string>> pairs;
+  for (const auto& [source, target] : all.pairs) {
+    pairs.push_back({directories[source_side]->label(source->name),
+                     target == nullptr ? "" : directories[target_side]->label(target->name)});
+  }
+  notices = std::move(all.notices);
+  return pairs;
+}
+
 std::vector<Both<std::string>> choose_tables(const DiffRequest& request,
                                              const Directories& directories,
                                              std::vector<Notice>& notices) {
@@ -82,18 +96,12 @@ std::vector<Both<std::string>> choose_tables(const DiffRequest& request,
   if (queries > 0 || !pairs.empty()) {
     return pairs.empty() ? std::vector<Both<std::string>>(1) : pairs;
   }
-  TablePairs all = pair_all_tables(*directories[source_side], *directories[target_side],
-                                   request.excluded_tables);
-  for (const auto& [source, target] : all.pairs) {
-    pairs.push_back({directories[source_side]->label(source->name),
-                     target == nullptr ? "" : directories[target_side]->label(target->name)});
-  }
+  pairs = choose_all_tables(directories, request.excluded_tables, notices);
   if (pairs.empty()) {
     throw config_error("NOTHING_COMPARED",
                        "the source has no table to compare; check the database, --source-schema, "
                        "--exclude-table and the user's privileges");
   }
-  notices = std::move(all.notices);
   return pairs;
 }
 

@@ -13,4 +13,9 @@ std::vector<Both<std::string>> choose_tables(const DiffRequest& request,
                                              const Both<const TableDirectory*>& directories,
                                              std::vector<Notice>& notices);
 
+// The same for whole databases, where there may be no pair at all.
+std::vector<Both<std::string>> choose_all_tables(const Both<const TableDirectory*>& directories,
+                                                 const std::vector<std::string>& excluded_globs,
+                                                 std::vector<Notice>& notices);
+
 }  // namespace lockstep

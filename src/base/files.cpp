@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cstdlib>
@@ -50,7 +51,9 @@ void write_file(const std::string& path, std::string_view content) {
   if (!file.valid()) {
     throw config_error("OUTPUT_FAILED", "cannot write to {}: {}", path, errno_text());
   }
-  if (!write_all(file.get(), content) || fsync(file.get()) != 0 ||
+  struct stat replaced{};
+  if ((stat(path.c_str(), &replaced) == 0 && fchmod(file.get(), replaced.st_mode & 0777) != 0) ||
+      !write_all(file.get(), content) || fsync(file.get()) != 0 ||
       rename(draft.c_str(), path.c_str()) != 0) {
     const std::string cause = errno_text();
     unlink(draft.c_str());

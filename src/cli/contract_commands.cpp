@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "app/propose.h"
+#include "app/update.h"
 #include "base/cancellation.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -21,7 +21,9 @@ constexpr const char* kExamples = R"(Examples:
   Propose mappings for every table, and ask before writing:
     lockstep init mysql://reader@old/shop postgresql://reader@new/shop
   Keep whole locations in the environment:
-    lockstep init '${OLD_URL}' '${NEW_URL}' --exclude-table 'tmp_*' --yes)";
+    lockstep init '${OLD_URL}' '${NEW_URL}' --exclude-table 'tmp_*' --yes
+  Add the tables that have been created since:
+    lockstep init --update)";
 
 struct State {
   ProposalRequest request;
@@ -29,14 +31,16 @@ struct State {
   std::string format = "text";
   bool yes = false;
   bool force = false;
+  bool update = false;
   RunOptions run;
 };
 
 void refuse_overwriting(const State& state) {
   if (std::error_code absent; !state.force && std::filesystem::exists(state.path, absent)) {
-    throw config_error("FILE_EXISTS",
-                       "{} exists; replace it with --force, or name another file with -c",
-                       state.path);
+    throw config_error(
+        "FILE_EXISTS",
+        "{} exists; add to it with --update, replace it with --force, or name another file with -c",
+        state.path);
   }
 }
 
@@ -55,6 +59,44 @@ void print(const std::string& text) {
   Output output;
   output.write(text);
   output.flush();
+}
+
+void check_usage(const State& state) {
+  const auto& [source, target] = state.request.locations;
+  if (target.empty() && !(state.update && source.empty())) {
+    throw config_error("USAGE", "{} is required; see --help", source.empty() ? "SOURCE" : "TARGET");
+  }
+  if (state.update && state.force) {
+    throw config_error("USAGE", "--update keeps the file and --force replaces it; give only one");
+  }
+}
+
+void preview(const State& state, const Proposal& proposal) {
+  if (state.format == "text") {
+    Output output;
+    write_proposal_text(proposal, output);
+    output.flush();
+  }
+}
+
+void confirm(const State& state, const std::string& question, const std::stop_token& stop) {
+  if (!state.yes && !user_agrees(question, stop)) {
+    throw config_error("NOT_CONFIRMED", "nothing was written; answer y, or pass --yes");
+  }
+}
+
+void report(const State& state, const Proposal& proposal, const std::vector<std::string>& variables,
+            const std::string& outcome) {
+  if (state.format == "text") {
+    print(printable(outcome) + '\n');
+    return;
+  }
+  print_json([&](JsonWriter& json) {
+    json.member("file", state.path)
+        .member("variables", variables)
+        .member("exclude_tables", proposal.excluded_tables);
+    write_proposal_members(proposal, json);
+  });
 }
 
 Verdict init(const State& state, const std::stop_token& stop) {
@@ -77,27 +119,38 @@ Verdict init(const State& state, const std::stop_token& stop) {
   const std::string text = contract_text(proposal, connections);
   const std::string what =
       fmt::format("{} to {}", count_of(proposal.mappings.size(), "mapping"), state.path);
-  if (state.format == "text") {
-    Output output;
-    write_proposal_text(proposal, output);
-    output.flush();
-  }
-  if (!state.yes && !user_agrees("Write " + what + "?", stop)) {
-    throw config_error("NOT_CONFIRMED", "nothing was written; answer y, or pass --yes");
-  }
+  preview(state, proposal);
+  confirm(state, "Write " + what + "?", stop);
   refuse_overwriting(state);
   write_file(state.path, text);
-  if (state.format == "json") {
-    print_json([&](JsonWriter& json) {
-      write_proposal_members(proposal,
-                             json.member("file", state.path).member("variables", variables));
-    });
-  } else {
-    print(fmt::format("Wrote {}. {} with `lockstep run`.\n", printable(what),
-                      variables.empty()
-                          ? "Compare them"
-                          : "Export " + join(variables, " and ") + ", then compare them"));
+  report(state, proposal, variables,
+         fmt::format("Wrote {}. {} with `lockstep run`.", what,
+                     variables.empty()
+                         ? "Compare them"
+                         : "Export " + join(variables, " and ") + ", then compare them"));
+  return Verdict::match;
+}
+
+Verdict update(const State& state, const std::stop_token& stop) {
+  const RunSettings settings = state.run.settings(stop);
+  Project project({.contract = state.path}, settings.session);
+  const Proposal proposal = with_progress(state.run.shows_progress(), [&](Progress& progress) {
+    return propose_update(project, state.request, settings, progress);
+  });
+  preview(state, proposal);
+  if (proposal.mappings.empty() && proposal.excluded_tables.empty()) {
+    report(state, proposal, {}, fmt::format("There is nothing to add to {}.", state.path));
+    return Verdict::match;
   }
+  const size_t exclusions = proposal.excluded_tables.size();
+  const std::string what =
+      fmt::format("{}{} to {}", count_of(proposal.mappings.size(), "mapping"),
+                  exclusions == 0 ? "" : " and " + count_of(exclusions, "exclusion"), state.path);
+  confirm(state, "Add " + what + "?", stop);
+  // It is read again, since it may have been edited while the question stood.
+  const std::string file = std::filesystem::canonical(state.path);
+  write_file(file, updated_contract_text(read_file(file, kLargestDocument), proposal));
+  report(state, proposal, {}, fmt::format("Added {}.", what));
   return Verdict::match;
 }
 
@@ -118,12 +171,20 @@ Command init_command() {
                   .options = database_options(request.locations, request.schemas, request.tables,
                                               request.excluded_tables),
                   .json_lists = {"mappings"},
-                  .run = [state](const std::stop_token& stop) { return init(*state, stop); }};
+                  .run = [state](const std::stop_token& stop) {
+                    check_usage(*state);
+                    return state->update ? update(*state, stop) : init(*state, stop);
+                  }};
+  for (Option& option : command.options) {
+    option.required = false;  // --update finds the locations in the file.
+  }
   append(
       command.options,
       {text_option("-c,-o,--config", "FILE", "The file to write (lockstep.yaml)", state->path),
        flag("-y,--yes", "Write without asking", state->yes),
        flag("--force", "Replace a file that exists", state->force),
+       flag("--update", "Add mappings for new tables to the file, and keep all that it has",
+            state->update),
        choice_option("--format", {"text", "json"}, "The preview's format (text)", state->format)});
   append(command.options, state->run.options());
   return command;

@@ -151,6 +151,7 @@ Command diff_command() {
   append(command.options, value_options(request.options));
   append(command.options, state->reading.options());
   append(command.options, state->csv.options());
+  command.options.push_back(fail_on_option(request.gate));
   append(command.options, state->report.options());
   append(command.options, state->run.options());
   return command;

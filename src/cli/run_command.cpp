@@ -12,6 +12,8 @@ constexpr const char* kExamples = R"(Examples:
     lockstep run
   One mapping on a live replica, giving rows in flight time to arrive:
     lockstep run orders --recheck 3 --recheck-delay 10s
+  In CI, where a table without a mapping must not pass:
+    lockstep run --fail-on TABLE_NOT_MAPPED,SEQUENCE_BEHIND
   A full comparison for the auditor, kept in the team's store:
     lockstep run --full --store "$STORE_URL" --format html -o sign-off.html)";
 
@@ -45,7 +47,8 @@ Command run_command() {
       .examples = kExamples,
       .options = {list_option("MAPPING", "", "Mappings to compare (all)", request.mappings),
                   flag("--full", "Compare every row, whatever the watermarks", request.full),
-                  flag("--resume", "Continue the last run if it was interrupted", request.resume)},
+                  flag("--resume", "Continue the last run if it was interrupted", request.resume),
+                  fail_on_option(request.gate)},
       .json_lists = {"tables"},
       .run = [state](const std::stop_token& stop) { return run(*state, stop); }};
   append(command.options, project_options(state->paths));

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/output.h"
+#include "base/text.h"
 #include "engines/location.h"
 #include "report/rows_html.h"
 #include "report/rows_json.h"
@@ -35,6 +36,18 @@ void append(std::vector<Option>& options, std::vector<Option> more) {
 Option duration_option(std::string names, std::string help, std::chrono::milliseconds& target) {
   return parsed_option(std::move(names), "TIME", std::move(help),
                        [&target](const std::string& text) { target = parse_duration(text); });
+}
+
+Option fail_on_option(Gate& gate) {
+  Option option = parsed_option(
+      "--fail-on", "CODE,...", "Exit 1 if such a notice is given",
+      [&gate](const std::string& list) {
+        for (const std::string& code : list.empty() ? std::vector{list} : split(list, ',')) {
+          gate.add({std::string(trim(code))});
+        }
+      });
+  option.arity = Option::Arity::repeated;
+  return option;
 }
 
 std::vector<Option> RunOptions::options() {

@@ -7,6 +7,7 @@
 #include "app/runner.h"
 #include "base/quantities.h"
 #include "cli/command.h"
+#include "rows/gate.h"
 
 namespace lockstep::cli {
 
@@ -65,6 +66,8 @@ class ReportOptions {
   std::optional<uint64_t> limit_;
   bool no_values_ = false;
 };
+
+Option fail_on_option(Gate& gate);
 
 void append(std::vector<Option>& options, std::vector<Option> more);
 

@@ -29,6 +29,8 @@ Contract read_contract(const Node& document, const ConnectionMap& declared) {
     }
   });
   members.text("store", contract.store);
+  members.names("exclude_tables", contract.excluded_tables);
+  contract.fail_on = read_fail_on(members);
   if (const Node* const server = members.find("server")) {
     contract.server = read_server_settings(*server);
   }
@@ -76,6 +78,12 @@ Node contract_node(const Contract& contract) {
     for (const auto& [name, location] : contract.connections) {
       connections.add(name, Node::of_text(location));
     }
+  }
+  if (!contract.excluded_tables.empty()) {
+    document.add("exclude_tables", Node::of_texts(contract.excluded_tables));
+  }
+  if (!contract.fail_on.empty()) {
+    document.add("fail_on", Node::of_texts(contract.fail_on));
   }
   Node& mappings = document.add("mappings", Node::empty_map());
   for (const Mapping& mapping : contract.mappings) {

@@ -16,6 +16,8 @@ struct Contract {
   std::string store;         // As it is written. Empty is the default.
   ConnectionMap connections;
   std::vector<Mapping> mappings;
+  std::vector<std::string> excluded_tables;  // Globs of the source tables that need no mapping.
+  std::vector<std::string> fail_on;          // For every run, beside each mapping's own.
   ServerSettings server;
 };
 

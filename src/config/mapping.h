@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "config/members.h"
 #include "config/node.h"
 #include "rows/options.h"
 
@@ -20,6 +21,7 @@ struct Mapping {
   CompareOptions options;    // Its relations have no names.
   std::string schedule;
   bool store_values = false;
+  std::vector<std::string> fail_on;  // Codes of notices.
 };
 
 // The one gate. Whatever is loaded, imported, saved or about to run passes it.
@@ -27,6 +29,9 @@ void validate(const Mapping& mapping, const ConnectionMap& connections);
 
 // Reads the mapping that `node` holds under its name, and passes it through the gate.
 Mapping read_mapping(const Node& node, const ConnectionMap& connections);
+
+// Reads the member `fail_on`, and refuses a code that no notice has.
+std::vector<std::string> read_fail_on(Members& members);
 
 // Reads the settings of one entry of `fields`.
 FieldOptions read_field(const Node& node);

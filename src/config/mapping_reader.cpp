@@ -6,6 +6,7 @@
 #include "config/mapping.h"
 #include "config/members.h"
 #include "config/schedule.h"
+#include "rows/gate.h"
 
 namespace lockstep {
 namespace {
@@ -103,6 +104,12 @@ void validate(const Mapping& mapping, const ConnectionMap& connections) {
   }
 }
 
+std::vector<std::string> read_fail_on(Members& members) {
+  Gate gate;
+  members.each("fail_on", [&](const std::string& code) { gate.add({code}); });
+  return gate.codes();
+}
+
 FieldOptions read_field(const Node& node) {
   FieldOptions field;
   Members members(node);
@@ -137,6 +144,7 @@ Mapping read_mapping(const Node& node, const ConnectionMap& connections) {
   read_reading(members, options);
   members.text("schedule", mapping.schedule);
   members.flag("store_values", mapping.store_values);
+  mapping.fail_on = read_fail_on(members);
   for (const Node& field : entries_of(members.find("fields"))) {
     options.fields[field.name] = read_field(field);
   }

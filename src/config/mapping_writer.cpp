@@ -91,6 +91,7 @@ Node mapping_node(const Mapping& mapping) {
   put_reading(node, options);
   put(node, "schedule", mapping.schedule);
   put(node, "store_values", mapping.store_values);
+  put(node, "fail_on", mapping.fail_on);
   if (!options.fields.empty()) {
     Node& fields = node.add("fields", Node::empty_map());
     for (const auto& [name, field] : options.fields) {

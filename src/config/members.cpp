@@ -45,6 +45,16 @@ void Members::parsed(const std::string& name,
   }
 }
 
+void Members::each(const std::string& name, const std::function<void(const std::string&)>& parse) {
+  std::vector<std::string> texts;
+  names(name, texts);
+  try {
+    std::ranges::for_each(texts, parse);
+  } catch (const Error& error) {
+    throw located(error.within(name), *map_.find(name));
+  }
+}
+
 void Members::refuse_others() const {
   for (const Node& member : map_.children) {
     if (std::ranges::find(known_, member.name) == known_.end()) {

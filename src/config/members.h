@@ -23,6 +23,8 @@ class Members {
   void names(const std::string& name, std::vector<std::string>& target);
   // `parse` gets the member's text.
   void parsed(const std::string& name, const std::function<void(const std::string&)>& parse);
+  // `parse` gets each text of a list, or the member's one text.
+  void each(const std::string& name, const std::function<void(const std::string&)>& parse);
 
   template <typename Target>
   void flag(const std::string& name, Target& target) {

@@ -92,6 +92,8 @@ struct CatalogEntry {
 
   // A view or a partition: it can be named, but other tables already hold its rows.
   bool derived = false;
+  // A partition or a shadow table, whose rows are compared with those of the table that owns it.
+  bool is_part = false;
 
   uint64_t estimated_rows = 0;
 };

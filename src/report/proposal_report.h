@@ -17,6 +17,7 @@ struct ProposedMapping {
 struct Proposal {
   std::vector<ProposedMapping> mappings;
   std::vector<Notice> notices;
+  std::vector<std::string> excluded_tables;  // Globs of what was left out on purpose.
 };
 
 void write_proposal_text(const Proposal& proposal, Output& output);

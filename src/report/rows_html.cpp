@@ -75,18 +75,40 @@ Both<std::string> marked_values(const FieldDifference& field) {
   return cells;
 }
 
+std::string times_of(const RunRecord& record, std::string_view started, std::string_view finished) {
+  return fact(started, describe_time(record.started_at)) +
+         fact(finished, record.finished_at ? describe_time(*record.finished_at)
+                                           : std::string(to_string(record.state)));
+}
+
+std::string own_heading(const RunResult& result) {
+  return fmt::format(
+      "<h1>{} {}</h1>\n<dl>\n{}{}{}</dl>\n", badge(result.verdict()),
+      text(describe_outcome(result)),
+      result.record ? times_of(*result.record, "Started", "Finished") : "",
+      fact("Took", format_duration(result.elapsed)),
+      fact("Lockstep", result.record ? result.record->program_version : program_version()));
+}
+
+// The run's verdict comes first, so that the page cannot pass for the sign-off of a run that
+// failed.
+std::string derived_heading(const RunResult& result) {
+  const Derivation& derivation = *result.derivation;
+  const bool is_recheck = derivation.kind == Derivation::Kind::recheck;
+  return fmt::format(
+      "<h1>Run {}: {}</h1>\n<p class=\"notice\">{}</p>\n<dl>\n<dt>This {}</dt><dd>{} "
+      "{}</dd>\n{}{}{}"
+      "</dl>\n",
+      result.record->id, badge(derivation.run_verdict), text(describe_derivation(result)),
+      to_string(derivation.kind), badge(result.verdict()), text(describe_outcome(result)),
+      fact(is_recheck ? "Rechecked" : "Extracted", describe_time(derivation.made_at)),
+      times_of(*result.record, "Run started", "Run finished"),
+      fact("Lockstep", is_recheck ? program_version() : result.record->program_version));
+}
+
 void write_header(const RunResult& result, const std::string& title, Output& output) {
-  output.write(fmt::format("<header>\n<p class=\"kind\">{}</p>\n<h1>{} {}</h1>\n<dl>\n", title,
-                           badge(result.verdict()), text(describe_outcome(result))));
-  if (const auto& record = result.record) {
-    output.write(fact("Started", describe_time(record->started_at)) +
-                 fact("Finished", record->finished_at ? describe_time(*record->finished_at)
-                                                      : std::string(to_string(record->state))));
-  }
-  output.write(
-      fact("Took", format_duration(result.elapsed)) +
-      fact("Lockstep", result.record ? result.record->program_version : program_version()) +
-      "</dl>\n");
+  output.write(fmt::format("<header>\n<p class=\"kind\">{}</p>\n{}", title,
+                           result.derivation ? derived_heading(result) : own_heading(result)));
   write_notices_html(result.notices, output);
   output.write("</header>\n");
 }
@@ -207,8 +229,7 @@ void write_section(const TableResult& table, size_t index, Output& output) {
 }  // namespace
 
 void write_rows_html(const RunResult& result, Output& output) {
-  const std::string title =
-      result.record ? fmt::format("Lockstep run {}", result.record->id) : "Lockstep comparison";
+  const std::string title = "Lockstep " + (result.record ? describe_subject(result) : "comparison");
   output.write(fmt::format(kHead, title, kStyle));
   write_header(result, title, output);
   write_overview(result, output);

@@ -50,11 +50,18 @@ void write_counts(const Counts& counts, JsonWriter& json) {
   json.end_object();
 }
 
+void write_notice_members(const auto& result, JsonWriter& json) {
+  json.member("notices", result.notices);
+  if (!result.failed_on.empty()) {
+    json.member("failed_on", result.failed_on);
+  }
+}
+
 void write_run_members(const RunResult& result, JsonWriter& json) {
   json.member("format", 1)
       .member("verdict", to_string(result.verdict()))
-      .member("error", result.error())
-      .member("notices", result.notices);
+      .member("error", result.error());
+  write_remark_members(result, json);
   if (result.record) {
     write_record_members(*result.record, json);
   }
@@ -88,6 +95,16 @@ void write_record_members(const RunRecord& record, JsonWriter& json) {
       .member("finished_at", time_if_any(record.finished_at));
 }
 
+void write_remark_members(const RunResult& result, JsonWriter& json) {
+  write_notice_members(result, json);
+  if (const auto& derivation = result.derivation) {
+    json.member("report", to_string(derivation->kind))
+        .member("made_at", describe_time(derivation->made_at))
+        .member("run_verdict", to_string(derivation->run_verdict))
+        .member("run_mappings", derivation->run_mappings);
+  }
+}
+
 void write_table_members(const TableResult& table, JsonWriter& json) {
   if (!table.mapping.empty()) {
     json.member("mapping", table.mapping);
@@ -104,7 +121,7 @@ void write_table_members(const TableResult& table, JsonWriter& json) {
       .member("source_rows", table.totals[source_side].rows)
       .member("target_rows", table.totals[target_side].rows);
   write_counts(table.counts, json);
-  json.member("notices", table.notices);
+  write_notice_members(table, json);
   json.key("causes").begin_array();
   for (const Cause& cause : table.causes) {
     write_cause(cause, json);

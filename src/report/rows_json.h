@@ -19,6 +19,10 @@ void write_rows_json_lines(const RunResult& result, Output& output);
 
 void write_record_members(const RunRecord& record, JsonWriter& json);
 
+// The run's own notices, the codes that it failed on, and what a recheck or an extract says of
+// itself.
+void write_remark_members(const RunResult& result, JsonWriter& json);
+
 // All but the differences.
 void write_table_members(const TableResult& table, JsonWriter& json);
 

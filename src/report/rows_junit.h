@@ -6,6 +6,7 @@
 namespace lockstep {
 
 // A test case for each table: a mismatch is a failure, and a refusal or failure is an error.
+// A notice of the whole run that it fails on is one more case.
 void write_rows_junit(const RunResult& result, Output& output);
 
 }  // namespace lockstep

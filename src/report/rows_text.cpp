@@ -139,10 +139,13 @@ void write_rows_text(const RunResult& result, Output& output) {
   }
   output.write("\n");
   write_notices(result.notices, "", output);
-  const std::string run = result.record ? fmt::format("run {}, ", result.record->id) : "";
+  const std::string run = result.record ? describe_subject(result) + ", " : "";
   output.write(
       fmt::format("{} {}\n", output.paint(Colour::bold, describe_outcome(result)),
                   output.paint(Colour::dim, '(' + run + format_duration(result.elapsed) + ')')));
+  if (result.derivation) {
+    output.write(describe_derivation(result) + '\n');
+  }
 }
 
 }  // namespace lockstep

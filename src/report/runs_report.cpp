@@ -22,6 +22,16 @@ uint64_t open_in(const RunResult& run) {
   return open;
 }
 
+// A list of one mapping's runs has that mapping's verdicts.
+std::string verdict_cell(const RunResult& run, const Output& output) {
+  if (run.record->state != RunState::finished) {
+    return output.paint(Colour::yellow, to_string(run.record->state));
+  }
+  const Verdict whole = run.derivation ? run.derivation->run_verdict : run.verdict();
+  return paint_verdict(run.verdict(), output) +
+         (whole == run.verdict() ? "" : " (whole run: " + paint_verdict(whole, output) + ')');
+}
+
 // Whole, unlike in a list of differences: this is where a user comes to see a value.
 std::string whole_value(const std::optional<std::string>& value, const Output& output) {
   if (!value) {
@@ -51,9 +61,7 @@ void write_run_list_text(const std::vector<RunResult>& runs, Output& output) {
     const RunRecord& record = *run.record;
     const bool ended = record.state == RunState::finished;
     lines.add({std::to_string(record.id), describe_time(record.started_at),
-               ended ? format_duration(run.elapsed) : "",
-               ended ? paint_verdict(run.verdict(), output)
-                     : output.paint(Colour::yellow, to_string(record.state)),
+               ended ? format_duration(run.elapsed) : "", verdict_cell(run, output),
                format_count(open_in(run)),
                printable(shortened(join(names, ", "), kMappingsWidth))});
   }
@@ -62,8 +70,14 @@ void write_run_list_text(const std::vector<RunResult>& runs, Output& output) {
 
 void write_run_listing(const RunResult& run, JsonWriter& json) {
   write_record_members(*run.record, json.begin_object());
-  json.key("verdict");
-  run.record->state == RunState::finished ? json.value(to_string(run.verdict())) : json.null();
+  const auto once_finished = [&](Verdict verdict) {
+    return run.record->state == RunState::finished ? std::optional(to_string(verdict))
+                                                   : std::nullopt;
+  };
+  json.member("verdict", once_finished(run.verdict()));
+  if (run.derivation) {
+    json.member("run_verdict", once_finished(run.derivation->run_verdict));
+  }
   json.member("open", open_in(run)).key("tables").begin_array();
   for (const TableResult& table : run.tables) {
     json.begin_object().member("mapping", table.mapping).key("verdict");

@@ -1,6 +1,7 @@
 #include "report/wording.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/quantities.h"
 #include "base/text.h"
@@ -8,6 +9,44 @@
 #include "value/packing.h"
 
 namespace lockstep {
+namespace {
+
+// Whether it would match but for a notice that it failed on.
+bool fails_only_on_notices(const TableResult& table) {
+  return table.verdict == Verdict::mismatch && !table.failed_on.empty() &&
+         table.counts.differences() == 0 && !table.has_notice("TABLE_MISSING_IN_TARGET") &&
+         !table.has_notice("COLUMN_MISSING_IN_TARGET");
+}
+
+std::string describe_agreement(const RunResult& result) {
+  if (result.derivation && result.derivation->kind == Derivation::Kind::recheck) {
+    return "No mismatch stays open.";
+  }
+  const uint64_t total = result.tables.size();
+  const bool partial = std::ranges::any_of(result.tables, &TableResult::partial);
+  return fmt::format(
+      "{}{}.", total == 1 ? "The table matches" : "All " + count_of(total, "table") + " match",
+      partial ? " in the rows that were read" : "");
+}
+
+std::string describe_disagreement(uint64_t total, uint64_t differing, uint64_t undecided) {
+  if (total == 1) {
+    return differing == 1 ? "The table differs." : "The table could not be compared.";
+  }
+  std::vector<std::string> parts;
+  if (differing > 0) {
+    parts.push_back(fmt::format("{} of {} {}", format_count(differing), count_of(total, "table"),
+                                differing == 1 ? "differs" : "differ"));
+  }
+  if (undecided > 0) {
+    parts.push_back(format_count(undecided) +
+                    (differing > 0 ? "" : " of " + count_of(total, "table")) +
+                    " could not be compared");
+  }
+  return join(parts, "; ") + '.';
+}
+
+}  // namespace
 
 std::string table_heading(const TableResult& table) {
   const auto& [source, target] = table.names;
@@ -61,6 +100,7 @@ std::string describe_remarks(const TableResult& table) {
   add(true, describe_counts(table.counts));
   add(table.has_notice("TABLE_MISSING_IN_TARGET"), "table missing in target");
   add(table.has_notice("COLUMN_MISSING_IN_TARGET"), "columns missing in target");
+  add(!table.failed_on.empty(), "fails on " + join(table.failed_on, ", "));
   const uint64_t resolved = table.evidence ? table.evidence->resolved : 0;
   add(resolved > 0, format_count(resolved) + " resolved since the run");
   add(table.partial, "partial");
@@ -79,32 +119,37 @@ std::string describe_rows(const TableResult& table) {
 }
 
 std::string describe_outcome(const RunResult& result) {
-  const auto count = [&](Verdict verdict) {
-    return static_cast<uint64_t>(std::ranges::count(result.tables, verdict, &TableResult::verdict));
-  };
-  const uint64_t total = result.tables.size();
-  const uint64_t differing = count(Verdict::mismatch);
-  const uint64_t undecided = total - differing - count(Verdict::match);
+  uint64_t differing = 0;
+  uint64_t undecided = 0;
+  std::set<std::string> codes(result.failed_on.begin(), result.failed_on.end());
+  for (const TableResult& table : result.tables) {
+    differing += table.verdict == Verdict::mismatch && !fails_only_on_notices(table) ? 1 : 0;
+    undecided += table.verdict > Verdict::mismatch ? 1 : 0;
+    codes.insert(table.failed_on.begin(), table.failed_on.end());
+  }
+  const std::string fails = "Fails on " + join({codes.begin(), codes.end()}, ", ");
   if (differing + undecided == 0) {
-    const bool partial = std::ranges::any_of(result.tables, &TableResult::partial);
-    return fmt::format(
-        "{}{}.", total == 1 ? "The table matches" : "All " + count_of(total, "table") + " match",
-        partial ? " in the rows that were read" : "");
+    return codes.empty() ? describe_agreement(result)
+                         : fails + ", although no compared row differs.";
   }
-  if (total == 1) {
-    return differing == 1 ? "The table differs." : "The table could not be compared.";
-  }
-  std::vector<std::string> parts;
-  if (differing > 0) {
-    parts.push_back(fmt::format("{} of {} {}", format_count(differing), count_of(total, "table"),
-                                differing == 1 ? "differs" : "differ"));
-  }
-  if (undecided > 0) {
-    parts.push_back(format_count(undecided) +
-                    (differing > 0 ? "" : " of " + count_of(total, "table")) +
-                    " could not be compared");
-  }
-  return join(parts, "; ") + '.';
+  return describe_disagreement(result.tables.size(), differing, undecided) +
+         (codes.empty() ? "" : ' ' + fails + '.');
+}
+
+std::string describe_subject(const RunResult& result) {
+  return fmt::format(
+      "{}run {}",
+      result.derivation ? fmt::format("{} of ", to_string(result.derivation->kind)) : "",
+      result.record->id);
+}
+
+std::string describe_derivation(const RunResult& result) {
+  const auto& [kind, made_at, run_verdict, run_mappings] = *result.derivation;
+  return fmt::format("This {} was made at {}, and has {}{} of its {}. The run's own verdict is {}.",
+                     describe_subject(result), describe_time(made_at),
+                     kind == Derivation::Kind::recheck ? "only the open keys in " : "",
+                     format_count(result.tables.size()), count_of(run_mappings, "mapping"),
+                     to_string(run_verdict));
 }
 
 std::string describe_key(const Difference& difference, const TableResult& table) {

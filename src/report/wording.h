@@ -23,6 +23,12 @@ std::string describe_rows(const TableResult& table);
 // "2 of 3 tables differ."
 std::string describe_outcome(const RunResult& result);
 
+// "run 7", "recheck of run 7" or "extract of run 7". The result must have a record.
+std::string describe_subject(const RunResult& result);
+
+// What a recheck or an extract is, when it was made, and what the run's own verdict is.
+std::string describe_derivation(const RunResult& result);
+
 // The key, as in id=7, with the target's spelling if that is another.
 std::string describe_key(const Difference& difference, const TableResult& table);
 

@@ -1,9 +1,9 @@
 #include "rows/advice.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
+#include "rows/bookkeeping.h"
 #include "rows/column_pairing.h"
 #include "rows/row_encoder.h"
 #include "rows/row_finder.h"
@@ -13,33 +13,10 @@
 namespace lockstep {
 namespace {
 
-struct Bookkeeping {
-  const char* pattern;
-  const char* tool;
-};
-
-constexpr std::array kBookkeeping{
-    Bookkeeping{"_fivetran_*", "Fivetran"},
-    Bookkeeping{"_airbyte_*", "Airbyte"},
-    Bookkeeping{"_ab_*", "Airbyte"},
-    Bookkeeping{"_peerdb_*", "PeerDB"},
-    Bookkeeping{"_sdc_*", "Stitch"},
-    Bookkeeping{"_dlt_*", "dlt"},
-    Bookkeeping{"__hevo_*", "Hevo"},
-    Bookkeeping{"header__*", "Qlik Replicate"},
-    Bookkeeping{"datastream_metadata", "Datastream"},
-    Bookkeeping{"__deleted", "Debezium"},
-    Bookkeeping{"__op", "Debezium"},
-    Bookkeeping{"__table", "Debezium"},
-    Bookkeeping{"__lsn", "Debezium"},
-    Bookkeeping{"__ts_ms", "Debezium"},
-    Bookkeeping{"__source_*", "Debezium"},
-};
-
 class Adviser {
  public:
-  Adviser(const Both<Table>& tables, CompareOptions& options)
-      : tables_(tables), options_(options) {}
+  Adviser(const Connections& connections, const Both<Table>& tables, CompareOptions& options)
+      : connections_(connections), tables_(tables), options_(options) {}
 
   std::vector<Advice> run() {
     exclude_bookkeeping();
@@ -59,23 +36,46 @@ class Adviser {
   // A column that both sides have is data, whatever its name.
   void exclude_bookkeeping() {
     const ColumnPairing pairing(tables_, options_);
-    std::vector<const Column*> unpaired = pairing.only_in_target();
+    Both<std::vector<const Column*>> unpaired{{{}, pairing.only_in_target()}};
     for (const ColumnPair& pair : pairing.pairs()) {
-      unpaired.insert(unpaired.end(), pair.is_paired() ? 0 : 1, pair.columns[source_side]);
-    }
-    for (const Column* column : unpaired) {
-      const std::string name = to_lower(column->name);
-      const auto* known = std::ranges::find_if(
-          kBookkeeping, [&](const Bookkeeping& each) { return matches_glob(each.pattern, name); });
-      if (known != kBookkeeping.end()) {
-        options_.fields[column->name].exclude = true;
-        advice_.push_back({"exclude", column->name, "excluded",
-                           fmt::format("it is {}'s bookkeeping{}", known->tool,
-                                       contains(name, "deleted")
-                                           ? "; leave out the rows that it marks with a `where`"
-                                           : "")});
+      if (!pair.is_paired()) {
+        unpaired[source_side].push_back(pair.columns[source_side]);
       }
     }
+    for (const Side side : kSides) {
+      for (const Column* column : unpaired[side]) {
+        if (const auto tool = bookkeeping_tool(column->name)) {
+          options_.fields[column->name].exclude = true;
+          advice_.push_back(
+              {"exclude", column->name, "excluded", fmt::format("it is {}'s bookkeeping", *tool)});
+        }
+        if (is_delete_marker(column->name)) {
+          filter_deleted_rows(side, *column);
+        }
+      }
+    }
+  }
+
+  // Without it, a row that was wrongly marked as deleted would match its live twin.
+  void filter_deleted_rows(Side side, const Column& marker) {
+    const bool takes_sql = !tables_[side].is_text_file;
+    const auto condition =
+        takes_sql ? live_rows_condition(marker, connections_.sides[side]->dialect()) : std::nullopt;
+    if (!condition) {
+      advice_.push_back(
+          {"check_deleted_rows", marker.name, "deleted rows count as live",
+           takes_sql ? fmt::format("its type, {}, does not tell which rows it marks; leave them "
+                                   "out with a `where` on the {}",
+                                   marker.type.name, to_string(side))
+                     : "a file cannot be filtered; export it without the rows that this marks",
+           true});
+      return;
+    }
+    std::string& filter = options_.relations[side].filter;
+    filter = filter.empty() ? *condition : fmt::format("({}) AND ({})", filter, *condition);
+    advice_.push_back({fmt::format("{}_filter", to_string(side)), marker.name,
+                       fmt::format("filters the {}", to_string(side)),
+                       fmt::format("the rows that {} marks as deleted are left out", marker.name)});
   }
 
   void pair_leftovers() {
@@ -164,6 +164,7 @@ class Adviser {
     }
   }
 
+  const Connections& connections_;
   const Both<Table>& tables_;
   CompareOptions& options_;
   std::vector<Advice> advice_;
@@ -226,7 +227,7 @@ std::vector<Advice> advise(const Connections& connections, const Workspace& work
     tables[side] = open_table(*connections.sides[side], options.relations[side]);
     connections.sides[side]->end_snapshot();
   }
-  std::vector<Advice> advice = Adviser(tables, options).run();
+  std::vector<Advice> advice = Adviser(connections, tables, options).run();
   const auto has = [&](const char* code) {
     return std::ranges::find(advice, code, &Advice::code) != advice.end();
   };

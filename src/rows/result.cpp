@@ -70,9 +70,16 @@ std::string_view to_string(RunState state) {
   return state == RunState::finished ? "finished" : "interrupted";
 }
 
+std::string_view to_string(Derivation::Kind kind) {
+  return kind == Derivation::Kind::recheck ? "recheck" : "extract";
+}
+
 Verdict RunResult::verdict() const {
-  return tables.empty() ? Verdict::refused
-                        : std::ranges::max_element(tables, {}, &TableResult::verdict)->verdict;
+  if (tables.empty()) {
+    return Verdict::refused;
+  }
+  return std::max(std::ranges::max_element(tables, {}, &TableResult::verdict)->verdict,
+                  failed_on.empty() ? Verdict::match : Verdict::mismatch);
 }
 
 std::optional<Error> RunResult::error() const {

@@ -66,6 +66,7 @@ struct TableResult {
   Both<Totals> totals;
   Counts counts;
   std::vector<Notice> notices;
+  std::vector<std::string> failed_on;      // The codes of the notices that make it a mismatch.
   std::vector<std::string> unused_fields;  // Optional ones that fit no column.
   std::vector<Cause> causes;
   std::chrono::milliseconds elapsed{0};
@@ -106,11 +107,28 @@ struct RunRecord {
   std::optional<int64_t> finished_at;
 };
 
+// Marks a report that comes from a stored run, but is not that run's own.
+struct Derivation {
+  enum class Kind {
+    recheck,  // Of its open keys.
+    extract,  // Some of its mappings.
+  };
+
+  Kind kind = Kind::extract;
+  int64_t made_at = 0;
+  Verdict run_verdict = Verdict::failed;
+  size_t run_mappings = 0;
+};
+
+std::string_view to_string(Derivation::Kind kind);
+
 // The results of several tables, in the order in which they were asked for.
 struct RunResult {
   std::optional<RunRecord> record;
+  std::optional<Derivation> derivation;
   std::vector<TableResult> tables;
   std::vector<Notice> notices;
+  std::vector<std::string> failed_on;  // The codes of those notices that make it a mismatch.
   std::chrono::milliseconds elapsed{0};
 
   Verdict verdict() const;

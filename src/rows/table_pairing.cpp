@@ -2,26 +2,25 @@
 
 #include <algorithm>
 
+#include "base/quantities.h"
 #include "base/text.h"
 
 namespace lockstep {
 namespace {
+
+constexpr std::string_view kGlobSigns = "*?[\\";
 
 struct Candidates {
   std::vector<const CatalogEntry*> entries;
   std::vector<std::string> labels;
 };
 
-Candidates candidates(const TableDirectory& directory,
-                      const std::vector<std::string>& excluded_globs, bool with_derived) {
+Candidates candidates(const TableDirectory& directory, const TableExclusions& excluded,
+                      bool with_derived) {
   Candidates found;
   for (const CatalogEntry& entry : directory.catalog().tables) {
-    const std::string label = directory.label(entry.name);
-    const bool excluded = std::ranges::any_of(excluded_globs, [&](const std::string& glob) {
-      return matches_glob(glob, label) || matches_glob(glob, entry.name.name) ||
-             matches_glob(glob, full_name(entry.name));
-    });
-    if (!excluded && (with_derived || !entry.derived) && !is_own_table(entry.name.name)) {
+    if ((with_derived || !entry.derived) && !is_own_table(entry.name.name) &&
+        !excluded.has(directory, entry.name)) {
       found.entries.push_back(&entry);
     }
   }
@@ -100,11 +99,59 @@ Error TableDirectory::unknown(const std::string& name) const {
   return config_error("UNKNOWN_TABLE", "the {} has no table '{}'{}", to_string(side_), name, hint);
 }
 
+TableExclusions::TableExclusions(const std::vector<std::string>& globs) {
+  for (const std::string& glob : globs) {
+    if (glob.find_first_of(kGlobSigns) == std::string::npos) {
+      names_.insert(glob);
+    } else {
+      patterns_.push_back(glob);
+    }
+  }
+}
+
+bool TableExclusions::has(const TableDirectory& directory, const TableName& name) const {
+  const auto matches = [&](const std::string& spelling) {
+    return names_.contains(spelling) ||
+           std::ranges::any_of(
+               patterns_, [&](const std::string& glob) { return matches_glob(glob, spelling); });
+  };
+  return matches(directory.label(name)) || matches(name.name) || matches(full_name(name));
+}
+
+std::string TableExclusions::glob_for(const std::string& name) {
+  std::string glob;
+  for (const char c : name) {
+    glob.append(kGlobSigns.find(c) == std::string_view::npos ? 0 : 1, '\\').push_back(c);
+  }
+  return glob;
+}
+
+TableListing list_tables(const TableDirectory& directory, const TableExclusions& excluded) {
+  const Candidates found = candidates(directory, excluded, true);
+  TableListing listing;
+  for (size_t i = 0; i < found.entries.size(); ++i) {
+    if (const CatalogEntry& entry = *found.entries[i]; !entry.is_part) {
+      (entry.derived ? listing.views : listing.tables).push_back(found.labels[i]);
+    }
+  }
+  return listing;
+}
+
+std::string list_of_names(const std::vector<std::string>& names) {
+  constexpr size_t kMostNames = 50;
+  std::vector<std::string> quoted;
+  for (size_t i = 0; i < std::min(names.size(), kMostNames); ++i) {
+    quoted.push_back(fmt::format("'{}'", names[i]));
+  }
+  const size_t more = names.size() - quoted.size();
+  return join(quoted, ", ") + (more == 0 ? "" : fmt::format(" and {} more", format_count(more)));
+}
+
 TablePairs pair_all_tables(const TableDirectory& source, const TableDirectory& target,
-                           const std::vector<std::string>& excluded_globs) {
-  const Candidates sources = candidates(source, excluded_globs, false);
+                           const TableExclusions& excluded) {
+  const Candidates sources = candidates(source, excluded, false);
   // A table may have become a view or a partition on the way.
-  Candidates targets = candidates(target, excluded_globs, true);
+  Candidates targets = candidates(target, excluded, true);
   const auto partners = find_partners(sources, targets);
   TablePairs result;
   for (size_t i = 0; i < sources.entries.size(); ++i) {
@@ -119,6 +166,11 @@ TablePairs pair_all_tables(const TableDirectory& source, const TableDirectory& t
            fmt::format("only the target has the table '{}', so it is not compared",
                        targets.labels[i])});
     }
+  }
+  if (const std::vector<std::string> views = list_tables(source, excluded).views; !views.empty()) {
+    result.notices.push_back(
+        {"VIEWS_SKIPPED", fmt::format("the source has {} that only --table compares: {}",
+                                      count_of(views.size(), "view"), list_of_names(views))});
   }
   for (const Side side : kSides) {
     for (const Notice& notice : (side == source_side ? source : target).catalog().notices) {

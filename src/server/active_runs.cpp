@@ -18,9 +18,8 @@ constexpr int64_t kFirstMappingLock = int64_t{1} << 30;
 // command line takes none, and is seen by its result.
 void claim(Store& store, const std::string& mapping) {
   const auto number = static_cast<int64_t>(hash64(mapping) % kFirstMappingLock);
-  const auto last = recent_results(store, mapping, 1);
-  if (!store.try_hold(kFirstMappingLock + number) ||
-      (!last.empty() && is_under_way(store, last[0]))) {
+  const auto last = newest_result(store, mapping);
+  if (!store.try_hold(kFirstMappingLock + number) || (last && is_under_way(store, *last))) {
     throw runtime_error("RUN_IN_PROGRESS",
                         "mapping '{}' is in a run already; wait for it, or cancel it", mapping);
   }

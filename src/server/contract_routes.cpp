@@ -35,7 +35,7 @@ Response import_contract(const Call& call) {
   const Node document = contains(call.request.header("content-type"), "json")
                             ? parse_json(call.request.body)
                             : parse_document(call.request.body);
-  for (const char* section : {"connections", "store", "server"}) {
+  for (const char* section : {"connections", "store", "server", "exclude_tables", "fail_on"}) {
     if (const Node* const found = document.find(section)) {
       throw located(
           config_error("SECTION_NOT_ALLOWED",

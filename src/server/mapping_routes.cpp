@@ -25,6 +25,7 @@ void write_point(const Call& call, const StoredResult& result, JsonWriter& json)
       .member("verdict", to_string(table.verdict))
       .member("error", table.error ? std::optional(error_for(call, *table.error)) : std::nullopt)
       .member("notice_codes", notices)
+      .member("failed_on", table.failed_on)
       .member("partial", table.partial)
       .member("source_rows", table.totals[source_side].rows)
       .member("mismatches", table.counts.differences())
@@ -41,16 +42,12 @@ void write_mapping_members(const Call& call, const Mapping& mapping, JsonWriter&
       ? json.null()
       : json.value(describe_time(
             Schedule(mapping.schedule).next_after(now_in_milliseconds() / 1000) * 1000));
-  const std::vector<StoredResult> results =
-      recent_results(call.store(), mapping.name, kRunsInTrend);
+  const auto newest = newest_result(call.store(), mapping.name);
   json.key("running");
-  !results.empty() && is_under_way(call.store(), results[0]) ? json.value(results[0].run)
-                                                             : json.null();
+  newest&& is_under_way(call.store(), *newest) ? json.value(newest->run) : json.null();
   json.key("history").begin_array();
-  for (const StoredResult& result : results) {
-    if (result.is_finished) {
-      write_point(call, result, json);
-    }
+  for (const StoredResult& result : finished_results(call.store(), mapping.name, kRunsInTrend)) {
+    write_point(call, result, json);
   }
   json.end_array();
 }
@@ -137,9 +134,8 @@ Response list_fields(const Call& call) {
 
 // A mapping that declares no key has the one that its last run found.
 bool is_found_key(const Call& call, const Mapping& mapping, const std::string& column) {
-  const auto last = recent_results(call.store(), mapping.name, 1);
-  return mapping.options.key.empty() && !last.empty() &&
-         std::ranges::count(last[0].table.key, column) > 0;
+  const auto last = newest_result(call.store(), mapping.name);
+  return mapping.options.key.empty() && last && std::ranges::count(last->table.key, column) > 0;
 }
 
 Response put_field(const Call& call) {

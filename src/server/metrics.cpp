@@ -1,15 +1,10 @@
 #include "server/metrics.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "base/version.h"
 
 namespace lockstep::server {
 namespace {
-
-// Enough to look past a run under way and some interrupted ones.
-constexpr int64_t kResultsSearched = 30;
 
 std::string label(std::string_view name, std::string_view value) {
   return fmt::format(R"({}="{}")", name,
@@ -19,11 +14,8 @@ std::string label(std::string_view name, std::string_view value) {
 std::vector<TableResult> newest_results(const Call& call) {
   std::vector<TableResult> newest;
   for (const Mapping& mapping : call.project.mappings()) {
-    const std::vector<StoredResult> results =
-        recent_results(call.store(), mapping.name, kResultsSearched);
-    if (const auto found = std::ranges::find_if(results, &StoredResult::is_finished);
-        found != results.end()) {
-      newest.push_back(found->table);
+    for (const StoredResult& result : finished_results(call.store(), mapping.name, 1)) {
+      newest.push_back(result.table);
     }
   }
   return newest;

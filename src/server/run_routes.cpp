@@ -47,6 +47,7 @@ Response run_response(const Call& call, const std::string& reference, int status
         json.key("milliseconds");
         run.record.finished_at ? json.value(report.elapsed.count()) : json.null();
         write_progress(call, run, json.key("progress"));
+        write_remark_members(report, json);
         write_tables(report.tables, json);
       },
       status);
@@ -74,6 +75,7 @@ Response start(const Call& call) {
   call.read_body([&](Members& members) {
     members.names("mappings", request.mappings);
     members.flag("full", request.full);
+    request.gate.add(read_fail_on(members));
   });
   const std::string id = std::to_string(call.services.runs.start(request));
   call.audit("run.start", "run " + id,
@@ -111,6 +113,7 @@ Response recheck(const Call& call) {
     json.member("run", result.record->id)
         .member("verdict", to_string(result.verdict()))
         .member("error", result.error());
+    write_remark_members(result, json);
     write_tables(result.tables, json);
   });
 }

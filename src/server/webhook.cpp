@@ -25,6 +25,22 @@ std::string signature(const std::string& secret, const std::string& body) {
   return "sha256=" + to_hex(digest);
 }
 
+// The gate on a run's own notices has no rows, and so only the codes that it failed on.
+TableResult announced_result(Store& store, const Announcement& change) {
+  const StoredRun run = read_run(store, std::to_string(change.run));
+  const auto found = std::ranges::find(run.results, change.result, &StoredResult::id);
+  return change.mapping.empty() || found == run.results.end()
+             ? TableResult{.failed_on = run.failed_on}
+             : found->table;
+}
+
+std::string describe_change(const TableResult& table) {
+  const std::string counts = table.error ? table.error->code() : describe_counts(table.counts);
+  return table.failed_on.empty()
+             ? counts
+             : counts + (counts.empty() ? "" : "; ") + "fails on " + join(table.failed_on, ", ");
+}
+
 }  // namespace
 
 Webhook::Webhook(Site& site, std::string console_url)
@@ -44,28 +60,27 @@ Webhook::Webhook(Site& site, std::string console_url)
 
 // It holds no value and no error message, since a message may quote one.
 std::string Webhook::message_for(Store& store, const Announcement& change) const {
-  const StoredRun run = read_run(store, std::to_string(change.run));
-  const TableResult& table =
-      std::ranges::find(run.results, change.mapping, [](const StoredResult& result) {
-        return result.table.mapping;
-      })->table;
-  const std::string link =
-      fmt::format("{}/#/runs/{}/{}", console_url_, change.run, percent_encode(change.mapping));
-  const std::string detail = table.error ? table.error->code() : describe_counts(table.counts);
+  const bool is_of_run = change.mapping.empty();
+  const TableResult table = announced_result(store, change);
+  const std::string link = fmt::format("{}/#/runs/{}{}", console_url_, change.run,
+                                       is_of_run ? "" : '/' + percent_encode(change.mapping));
+  const std::string detail = describe_change(table);
   JsonWriter json;
   json.begin_object()
       .member("format", 1)
-      .member("event", "verdict_changed")
-      .member("mapping", change.mapping)
+      .member("event", is_of_run ? "gate_changed" : "verdict_changed")
+      .member("mapping", is_of_run ? std::nullopt : std::optional(change.mapping))
       .member("run", change.run)
       .member("verdict", change.verdict)
       .member("previous_verdict",
               change.previous.empty() ? std::nullopt : std::optional(change.previous))
       .member("mismatches", table.counts.differences())
       .member("error_code", table.error ? std::optional(table.error->code()) : std::nullopt)
+      .member("failed_on", table.failed_on)
       .member("url", link)
       // Chat services show this member, and read <...> in it as a link or a mention.
-      .member("text", fmt::format("Lockstep: {} is now {}{} {}", escape_markup(change.mapping),
+      .member("text", fmt::format("Lockstep: {} is now {}{} {}",
+                                  is_of_run ? "the gate on notices" : escape_markup(change.mapping),
                                   change.verdict, detail.empty() ? "" : " (" + detail + ")", link));
   return json.end_object().take();
 }

@@ -11,8 +11,9 @@ namespace lockstep {
 // restart and covers runs from the command line.
 
 struct Announcement {
-  std::string mapping;
+  std::string mapping;  // Empty for the verdict of the gate on a run's own notices.
   int64_t run = 0;
+  int64_t result = 0;
   std::string verdict;
   std::string previous;  // Empty for a mapping that has had no announcement.
 };

@@ -78,6 +78,20 @@ void read_side(const Json& json, Side side, TableResult& table) {
                             std::stoull(sum.substr(16), nullptr, 16)};
 }
 
+// Of a table or of a run.
+template <typename Result>
+void write_notices(const Result& result, JsonWriter& json) {
+  json.member("notices", result.notices).member("failed_on", result.failed_on);
+}
+
+template <typename Result>
+void read_notices(const Json& json, Result& result) {
+  for (const Json& notice : json.at("notices")) {
+    result.notices.push_back({notice.at("code"), notice.at("message")});
+  }
+  json.value("failed_on", Json::array()).get_to(result.failed_on);
+}
+
 void read_summary(const Json& json, TableResult& table) {
   for (const Side side : kSides) {
     read_side(json.at(to_string(side)), side, table);
@@ -99,9 +113,7 @@ void read_summary(const Json& json, TableResult& table) {
     table.counts.*member = json.at(name);
   }
   json.at("columns_changed").get_to(table.counts.columns_changed);
-  for (const Json& notice : json.at("notices")) {
-    table.notices.push_back({notice.at("code"), notice.at("message")});
-  }
+  read_notices(json, table);
   for (const Json& cause : json.at("causes")) {
     table.causes.push_back(read_cause(cause));
   }
@@ -130,8 +142,8 @@ std::string encode_summary(const TableResult& table) {
       .member("strategy", to_string(table.strategy))
       .member("has_snapshot", table.has_snapshot)
       .member("partial", table.partial)
-      .member("milliseconds", table.elapsed.count())
-      .member("notices", table.notices);
+      .member("milliseconds", table.elapsed.count());
+  write_notices(table, json);
   for (const auto& [name, member] : kCounters) {
     json.member(name, table.counts.*member);
   }
@@ -150,6 +162,20 @@ void decode_summary(const std::string& json, TableResult& table) {
   try {
     read_summary(Json::parse(json), table);
   } catch (const std::exception& cause) {
+    throw damaged(cause);
+  }
+}
+
+std::string encode_summary(const RunResult& run) {
+  JsonWriter json;
+  write_notices(run, json.begin_object());
+  return json.end_object().take();
+}
+
+void decode_summary(const std::string& json, RunResult& run) {
+  try {
+    read_notices(Json::parse(json), run);
+  } catch (const Json::exception& cause) {
     throw damaged(cause);
   }
 }

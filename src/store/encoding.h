@@ -14,6 +14,10 @@ namespace lockstep {
 std::string encode_summary(const TableResult& table);
 void decode_summary(const std::string& json, TableResult& table);
 
+// The run's own notices, and the codes that it failed on.
+std::string encode_summary(const RunResult& run);
+void decode_summary(const std::string& json, RunResult& run);
+
 std::string encode_fields(const std::vector<FieldDifference>& fields);
 std::vector<FieldDifference> decode_fields(const std::string& json);
 

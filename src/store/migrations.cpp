@@ -78,10 +78,36 @@ CREATE TABLE lockstep_audit (
 CREATE TABLE lockstep_announcements (mapping text PRIMARY KEY, run_id bigint NOT NULL, verdict text NOT NULL);
 )";
 
+// A mapping's first baselines are its results that no other comparison began after. Announcements
+// went by runs, and now go by the order in which results were saved.
+constexpr const char* kGatesAndBaselines = R"(
+ALTER TABLE lockstep_runs ADD COLUMN summary text;
+ALTER TABLE lockstep_runs ADD COLUMN gate text;
+CREATE INDEX lockstep_results_as_saved ON lockstep_results (mapping, id);
+
+CREATE TABLE lockstep_baselines (
+  mapping text NOT NULL,
+  result_id bigint NOT NULL,
+  PRIMARY KEY (mapping, result_id)) {clustered};
+INSERT INTO lockstep_baselines
+SELECT mapping, id FROM (
+  SELECT result.mapping, result.id, result.finished_at,
+         max(result.id) OVER (PARTITION BY result.mapping) AS last_saved,
+         max(run.started_at) OVER (PARTITION BY result.mapping) AS last_start
+  FROM lockstep_results result JOIN lockstep_runs run ON run.id = result.run_id
+  WHERE result.verdict IN ('match', 'mismatch')) compared
+WHERE finished_at >= last_start OR id = last_saved;
+
+ALTER TABLE lockstep_announcements ADD COLUMN result_id bigint NOT NULL DEFAULT 0;
+UPDATE lockstep_announcements SET result_id = (
+  SELECT coalesce(max(id), 0) FROM lockstep_results result
+  WHERE result.mapping = lockstep_announcements.mapping AND result.run_id <= lockstep_announcements.run_id);
+)";
+
 }  // namespace
 
 const std::vector<std::string>& store_migrations() {
-  static const std::vector<std::string> migrations{kRunsAndEvidence, kServer};
+  static const std::vector<std::string> migrations{kRunsAndEvidence, kServer, kGatesAndBaselines};
   return migrations;
 }
 

@@ -1,6 +1,7 @@
 #include "store/run_writer.h"
 
 #include "base/version.h"
+#include "store/baselines.h"
 #include "store/encoding.h"
 #include "store/mismatches.h"
 
@@ -63,7 +64,7 @@ int64_t RunWriter::insert_result(int64_t position, const std::string& scope,
 }
 
 void RunWriter::save(const std::string& scope, const TableResult& table,
-                     const std::stop_token& stop) {
+                     const std::stop_token& stop, const std::vector<int64_t>& superseded) {
   store_.transaction([&] {
     const Record replaced = store_
                                 .query(
@@ -78,6 +79,9 @@ void RunWriter::save(const std::string& scope, const TableResult& table,
         "UPDATE lockstep_results SET verdict = $2, watermark = NULLIF($3, ''), finished_at = $4 "
         "WHERE id = $1",
         {id, to_string(table.verdict), table.watermark, now_in_milliseconds()});
+    if (!table.error) {
+      replace_baselines(store_, table.mapping, superseded, id);
+    }
   });
 }
 

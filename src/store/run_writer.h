@@ -24,8 +24,9 @@ class RunWriter {
   const RunRecord& record() const { return record_; }
 
   // Keeps a mapping's result and every difference that it lists, or nothing. It replaces what the
-  // run had for that mapping.
-  void save(const std::string& scope, const TableResult& table, const std::stop_token& stop);
+  // run had for that mapping. A match or mismatch takes the place of the baselines `superseded`.
+  void save(const std::string& scope, const TableResult& table, const std::stop_token& stop,
+            const std::vector<int64_t>& superseded = {});
 
   void finish();
 

@@ -9,9 +9,15 @@
 namespace lockstep {
 namespace {
 
-constexpr const char* kSelectResults =
-    "SELECT id, run_id, mapping, scope, configuration, source_location, target_location, verdict, "
-    "summary, watermark, resolved, finished_at FROM lockstep_results ";
+// A result that has none yet is a failure.
+Verdict parse_verdict(const std::string& word) {
+  for (const Verdict verdict : {Verdict::match, Verdict::mismatch, Verdict::refused}) {
+    if (word == to_string(verdict)) {
+      return verdict;
+    }
+  }
+  return Verdict::failed;
+}
 
 StoredResult read_result(const Record& record) {
   StoredResult result{.id = record.integer(0),
@@ -24,19 +30,51 @@ StoredResult read_result(const Record& record) {
                                 .locations = {record.text(5), record.text(6)}}};
   TableResult& table = result.table;
   decode_summary(record.text(8), table);
-  for (const Verdict verdict : {Verdict::match, Verdict::mismatch, Verdict::refused}) {
-    table.verdict = record.text(7) == to_string(verdict) ? verdict : table.verdict;
-  }
+  table.verdict = parse_verdict(record.text(7));
   const auto resolved = static_cast<uint64_t>(record.integer(10));
   table.evidence = {table.counts.differences() - resolved, resolved, record.optional_integer(11)};
   return result;
+}
+
+std::vector<StoredResult> select_results(Store& store, const std::string& clauses,
+                                         std::initializer_list<Parameter> parameters) {
+  std::vector<StoredResult> results;
+  for (const Record& record : store.query(
+           "SELECT id, run_id, mapping, scope, configuration, source_location, target_location, "
+           "verdict, summary, watermark, resolved, finished_at FROM lockstep_results " +
+               clauses,
+           parameters)) {
+    results.push_back(read_result(record));
+  }
+  return results;
+}
+
+std::optional<StoredResult> first_of(std::vector<StoredResult> results) {
+  return results.empty() ? std::nullopt : std::optional(std::move(results[0]));
+}
+
+void read_whole_run(Store& store, const std::optional<std::string>& summary, StoredRun& run) {
+  RunResult whole;
+  if (summary) {
+    decode_summary(*summary, whole);
+  }
+  for (const Record& group :
+       store.query("SELECT verdict, count(*) FROM lockstep_results WHERE run_id = $1 GROUP BY 1",
+                   {run.record.id})) {
+    whole.tables.push_back({.verdict = parse_verdict(group.text(0))});
+    run.mappings += static_cast<size_t>(group.integer(1));
+  }
+  run.verdict = whole.verdict();
+  run.notices = std::move(whole.notices);
+  run.failed_on = std::move(whole.failed_on);
 }
 
 // The lock is looked at first: a run writes its end before it lets go.
 std::optional<StoredRun> find_run(Store& store, int64_t id, const std::string& mapping) {
   const bool is_alive = store.is_held(id);
   const auto found = store.query(
-      "SELECT origin, program_version, started_at, finished_at FROM lockstep_runs WHERE id = $1",
+      "SELECT origin, program_version, started_at, finished_at, summary FROM lockstep_runs "
+      "WHERE id = $1",
       {id});
   if (found.empty()) {
     return std::nullopt;
@@ -47,11 +85,10 @@ std::optional<StoredRun> find_run(Store& store, int64_t id, const std::string& m
   if (!run.record.finished_at) {
     run.record.state = is_alive || store.is_held(id) ? RunState::running : RunState::interrupted;
   }
-  for (const Record& record :
-       store.query(kSelectResults +
-                       std::string("WHERE run_id = $1 AND $2 IN ('', mapping) ORDER BY position"),
-                   {id, mapping})) {
-    StoredResult& result = run.results.emplace_back(read_result(record));
+  read_whole_run(store, row.cells[4], run);
+  run.results = select_results(store, "WHERE run_id = $1 AND $2 IN ('', mapping) ORDER BY position",
+                               {id, mapping});
+  for (StoredResult& result : run.results) {
     if (!result.is_finished) {
       result.table.error =
           run.record.state == RunState::running
@@ -95,31 +132,45 @@ std::vector<StoredRun> list_runs(Store& store, const RunFilter& filter) {
   return runs;
 }
 
-std::optional<StoredResult> last_comparison(Store& store, const std::string& mapping,
-                                            const std::string& scope) {
-  const auto found =
-      store.query(kSelectResults + std::string("WHERE mapping = $1 AND verdict IN ('match', "
-                                               "'mismatch') ORDER BY run_id DESC LIMIT 1"),
-                  {mapping});
-  return found.empty() || found[0].text(3) != scope ? std::nullopt
-                                                    : std::optional(read_result(found[0]));
+std::optional<StoredResult> find_result(Store& store, int64_t id) {
+  return first_of(select_results(store, "WHERE id = $1", {id}));
 }
 
-std::vector<StoredResult> recent_results(Store& store, const std::string& mapping, int64_t limit) {
-  std::vector<StoredResult> results;
-  for (const Record& record :
-       store.query(kSelectResults + std::string("WHERE mapping = $1 ORDER BY run_id DESC LIMIT $2"),
-                   {mapping, limit})) {
-    results.push_back(read_result(record));
-  }
-  return results;
+std::optional<StoredResult> newest_result(Store& store, const std::string& mapping) {
+  return first_of(
+      select_results(store, "WHERE mapping = $1 ORDER BY run_id DESC LIMIT 1", {mapping}));
+}
+
+// A result gets a new id when it is saved.
+std::vector<StoredResult> finished_results(Store& store, const std::string& mapping,
+                                           int64_t limit) {
+  return select_results(store,
+                        "WHERE mapping = $1 AND verdict IS NOT NULL ORDER BY id DESC LIMIT $2",
+                        {mapping, limit});
+}
+
+void save_run_notices(Store& store, const RunResult& run, bool is_of_all_mappings) {
+  const std::string_view passed = is_of_all_mappings ? to_string(Verdict::match) : "";
+  store.query("UPDATE lockstep_runs SET summary = $2, gate = NULLIF($3, '') WHERE id = $1",
+              {run.record->id, encode_summary(run),
+               run.failed_on.empty() ? passed : to_string(Verdict::mismatch)});
+}
+
+Derivation derivation_of(const StoredRun& run, Derivation::Kind kind) {
+  return {kind, now_in_milliseconds(), run.verdict, run.mappings};
 }
 
 RunResult as_report(Store& store, const StoredRun& run, std::optional<uint64_t> limit) {
   const RunRecord& record = run.record;
   RunResult report{.record = record,
+                   .notices = run.notices,
                    .elapsed = std::chrono::milliseconds(
                        record.finished_at.value_or(record.started_at) - record.started_at)};
+  if (run.is_whole()) {
+    report.failed_on = run.failed_on;
+  } else {
+    report.derivation = derivation_of(run, Derivation::Kind::extract);
+  }
   for (const StoredResult& result : run.results) {
     TableResult& table = report.tables.emplace_back(result.table);
     if (table.counts.differences() > 0) {

@@ -22,7 +22,15 @@ struct StoredResult {
 
 struct StoredRun {
   RunRecord record;
-  std::vector<StoredResult> results;
+  std::vector<StoredResult> results;  // They may be only some of its mappings'.
+
+  // Of the whole run.
+  Verdict verdict = Verdict::failed;
+  size_t mappings = 0;
+  std::vector<Notice> notices;
+  std::vector<std::string> failed_on;
+
+  bool is_whole() const { return results.size() >= mappings; }
 };
 
 // `reference` is an id or "latest". Throws UNKNOWN_RUN.
@@ -37,14 +45,23 @@ struct RunFilter {
 // The newest first.
 std::vector<StoredRun> list_runs(Store& store, const RunFilter& filter);
 
-// The mapping's newest result that is a match or a mismatch, if it has this scope.
-std::optional<StoredResult> last_comparison(Store& store, const std::string& mapping,
-                                            const std::string& scope);
+std::optional<StoredResult> find_result(Store& store, int64_t id);
 
-// The mapping's results, finished or not, the newest first.
-std::vector<StoredResult> recent_results(Store& store, const std::string& mapping, int64_t limit);
+// The mapping's result in the newest run that has it, finished or not.
+std::optional<StoredResult> newest_result(Store& store, const std::string& mapping);
 
-// As a report that lists up to `limit` differences a table. The store must outlive it.
+// The one that ended last comes first, although a slow run may have started before the others.
+std::vector<StoredResult> finished_results(Store& store, const std::string& mapping, int64_t limit);
+
+// Keeps the run's own notices, and whether it failed on one. Only a run of all mappings has looked
+// for every such notice, and so can be said to have passed.
+void save_run_notices(Store& store, const RunResult& run, bool is_of_all_mappings);
+
+// For a report that is made of the run now.
+Derivation derivation_of(const StoredRun& run, Derivation::Kind kind);
+
+// As a report that lists up to `limit` differences a table, and is an extract unless it has every
+// mapping. The store must outlive it.
 RunResult as_report(Store& store, const StoredRun& run, std::optional<uint64_t> limit);
 
 // A run is kept if any rule that is set keeps it, and always while it is running.

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "support/database.h"
+#include "support/relay.h"
 #include "support/summary.h"
 
 namespace lockstep::test {
@@ -199,7 +200,23 @@ TEST(DiffFaults, ARetryStartsTheTableAgain) {
       " FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()";
   wait_until([&] { return !source.execute("SELECT 1" + sleeper).empty(); });
   source.execute("UPDATE gate SET wait = 0; SELECT pg_terminate_backend(pid)" + sleeper);
-  EXPECT_EQ(summarize(run.wait()), "match");
+  const Finished finished = run.wait();
+  EXPECT_EQ(summarize(finished), "match\nnotice RETRIED");
+  EXPECT_THAT(finished.out, HasSubstr("retried 1 time, after CONNECTION_LOST"));
+}
+
+TEST(DiffFaults, ARetryBeforeAnyTableOrWithoutSuccessIsReportedToo) {
+  const Database source("postgres", kTable);
+  const Database target("sqlite", kTable);
+  const auto with_faults = [&](int faults) {
+    const Relay relay(source.url(), [&](const std::string& /*request*/) {
+      return Relay::Fault{.answer = faults-- > 0 ? "?" : ""};
+    });
+    return run_lockstep(
+        {"diff", relay.url(), target.url(), "--retries=1", "--fail-on=RETRIED", "--format=jsonl"});
+  };
+  EXPECT_EQ(summarize(with_faults(1)), "mismatch\nnotice RETRIED");
+  EXPECT_THAT(with_faults(100).out, HasSubstr("retried 1 time: source: "));
 }
 
 TEST(DiffFaults, AFullDiskFails) {

@@ -23,6 +23,10 @@ store: runs.db
 connections:
   erp: ${ERP_URL}
   lake: postgresql://reader@lake.example.com/lake
+exclude_tables:
+  - tmp_*
+fail_on:
+  - TABLE_NOT_MAPPED
 mappings:
   materials:
     source: {connection: erp, schema: sap, table: MATERIALS, where: plant <> 0, timezone: Europe/Berlin}
@@ -45,6 +49,7 @@ mappings:
     watermark_overlap: 5m
     schedule: "*/5 * * * *"
     store_values: true
+    fail_on: [NO_KEY, RETRIED]
     fields:
       loaded_at: {exclude: true}
       price: {target: unit_price, sensitive: true, tolerance: "0.10", trim_strings: false, numeric_scale: 2}
@@ -104,6 +109,8 @@ TEST(Contract, ErrorsHaveTheLineAndTheRemedy) {
   EXPECT_THAT(with("source: {}"), HasSubstr("line 6: 'source' is given twice"));
   EXPECT_THAT(with("trim_strings: maybe"), HasSubstr("line 6: trim_strings: 'maybe' is neither"));
   EXPECT_THAT(with("page_size: 0"), HasSubstr("line 6: page_size"));
+  EXPECT_THAT(with("fail_on: [NO_KEYS]"),
+              AllOf(HasSubstr("line 6: fail_on"), HasSubstr("did you mean 'NO_KEY'?")));
   EXPECT_THAT(with("where:"), HasSubstr("line 6: 'where' needs one value"));
   EXPECT_THAT(with("fields: [a]"), HasSubstr("'fields' must hold pairs"));
   EXPECT_THAT(with("schedule: often"), HasSubstr("not a cron expression"));

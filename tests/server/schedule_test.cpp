@@ -210,6 +210,44 @@ void expect_each_change_once(const std::string& store_engine) {
   EXPECT_EQ(change(2), (Json{4, "match", "refused"}));
 }
 
+class ServerGate : public testing::TestWithParam<std::string> {};
+
+TEST_P(ServerGate, FailsInTheApiAndTheWebhookAlike) {
+  Receiver receiver;
+  const std::string tables = "CREATE TABLE heap (v int); CREATE TABLE late (id int PRIMARY KEY)";
+  const Database source("sqlite", tables);
+  const Database target("sqlite", tables);
+  const Database store(GetParam());
+  const TestServer server(
+      fmt::format("connections: {{old: '{}', new: '{}'}}\nserver: {{webhook: '{}'}}\nstore: {}\n"
+                  "fail_on: TABLE_NOT_MAPPED\nmappings: {{heap: {}}}",
+                  source.url(), target.url(), receiver.url(), store.url(), mapping_json("heap")));
+  const auto change = [&](size_t index) {
+    const Json event = Json::parse(receiver.await(index).body);
+    return Json{event["event"], event["mapping"], event["verdict"], event["failed_on"]};
+  };
+  const Json unmapped = Json::array({"TABLE_NOT_MAPPED"});
+  const Json run = server.run();
+  EXPECT_EQ((Json{run["verdict"], run["failed_on"]}), (Json{"mismatch", unmapped}));
+  EXPECT_EQ(change(0), (Json{"gate_changed", nullptr, "mismatch", unmapped}));
+  const Json recheck = server.call("POST runs/1/recheck").json;
+  EXPECT_EQ((Json{recheck["report"], recheck["verdict"], recheck["run_verdict"]}),
+            (Json{"recheck", "mismatch", "mismatch"}));
+
+  EXPECT_EQ(server.run(R"({"mappings": ["heap"], "fail_on": ["NO_KEY"]})")["verdict"], "mismatch");
+  EXPECT_EQ(change(1), (Json{"verdict_changed", "heap", "mismatch", Json::array({"NO_KEY"})}));
+  EXPECT_EQ(server.call("GET mappings/heap").json["history"][0]["failed_on"][0], "NO_KEY");
+  EXPECT_EQ(server.call("POST runs", R"({"fail_on": "NO"})").outcome(), "422 INVALID_OPTION");
+
+  server.call("PUT mappings/late", mapping_json("late"));
+  EXPECT_EQ(server.run()["verdict"], "match");
+  EXPECT_EQ(change(3), (Json{"gate_changed", nullptr, "match", Json::array()}));
+  EXPECT_EQ(server.call("GET runs?mapping=late").json["runs"][0]["run_verdict"], "match");
+}
+
+INSTANTIATE_TEST_SUITE_P(Store, ServerGate, testing::Values("sqlite", "postgres"),
+                         [](const auto& each) { return each.param; });
+
 TEST(ServerWebhook, TellsOfEachChangeFromASqliteStore) { expect_each_change_once("sqlite"); }
 TEST(ServerWebhook, TellsOfEachChangeFromAPostgresStore) { expect_each_change_once("postgres"); }
 

@@ -1,29 +1,37 @@
 // How one mapping's result is summed up, alike on the overview and in a run.
 
 /** The notices that explain a mismatch better than its counts do. */
-export const WARNINGS = ["COLUMN_MISSING_IN_TARGET", "KEY_FORMAT_MISMATCH"];
+const WARNINGS = ["COLUMN_MISSING_IN_TARGET", "KEY_FORMAT_MISMATCH"];
 
 /**
- * @param {{ verdict: Verdict, partial: boolean, open: number }} result
+ * @param {{ verdict: Verdict, partial: boolean, open: number, failed_on?: string[] }} result
  * @param {string[]} notices Their codes.
  */
-export function stateOf({ verdict, partial, open }, notices) {
+export function stateOf({ verdict, partial, open, failed_on = [] }, notices) {
   if (verdict === "match") return partial ? "partial" : verdict;
-  // No recheck makes up for a column that was not compared.
-  return verdict === "mismatch" && open === 0 && !notices.includes("COLUMN_MISSING_IN_TARGET")
-    ? "resolved"
-    : verdict;
+  // No recheck makes up for a column that was not compared, or for a notice that the run failed on.
+  const needsNewRun = notices.includes("COLUMN_MISSING_IN_TARGET") || failed_on.length > 0;
+  return verdict === "mismatch" && open === 0 && !needsNewRun ? "resolved" : verdict;
 }
 
 /**
  * The code of what went wrong, beyond rows that differ.
- * @param {{ verdict: Verdict, error: Problem | null }} result
+ * @param {{ verdict: Verdict, error: Problem | null, failed_on?: string[] }} result
  * @param {string[]} notices Their codes.
  */
-export function troubleOf({ verdict, error }, notices) {
-  return (
-    error?.code ?? (verdict === "mismatch" ? WARNINGS.find((code) => notices.includes(code)) : undefined)
-  );
+export function troubleOf({ verdict, error, failed_on = [] }, notices) {
+  const warning = verdict === "mismatch" ? WARNINGS.find((code) => notices.includes(code)) : undefined;
+  return error?.code ?? warning ?? failed_on.at(0);
+}
+
+/**
+ * @param {Problem} notice
+ * @param {{ failed_on?: string[] }} result The run or the mapping's result that has it.
+ * @returns {Tone}
+ */
+export function toneOf({ code }, { failed_on = [] }) {
+  if (failed_on.includes(code)) return "bad";
+  return WARNINGS.includes(code) ? "warn" : "info";
 }
 
 /**

@@ -2,7 +2,7 @@ import { call, path, startRun } from "../lib/api.js";
 import { columnChart } from "../lib/charts.js";
 import { fill, h } from "../lib/dom.js";
 import { count, countOf, exactTime, sentence } from "../lib/format.js";
-import { WARNINGS } from "../lib/results.js";
+import { toneOf } from "../lib/results.js";
 import { briefChange } from "../lib/values.js";
 import { button, callout, card, emptyState, grouped, tiles } from "../lib/widgets.js";
 import { mismatchList } from "./mismatches.js";
@@ -12,10 +12,11 @@ const TRIM_PROFILE = "exact-v1-trim-ws";
 
 /**
  * @param {Problem} notice
- * @param {string} mapping
+ * @param {Table} result
  * @param {boolean} isOperator
  */
-function noticeView(notice, mapping, isOperator) {
+function noticeView(notice, result, isOperator) {
+  const { mapping } = result;
   async function trimKeys() {
     await call("PATCH", path`mappings/${mapping}`, { key_identity_profile: TRIM_PROFILE });
     await startRun([mapping]);
@@ -23,7 +24,7 @@ function noticeView(notice, mapping, isOperator) {
   const canTrim =
     isOperator && notice.code === "KEY_FORMAT_MISMATCH" && notice.message.includes(TRIM_PROFILE);
   return callout(
-    WARNINGS.includes(notice.code) ? "warn" : "info",
+    toneOf(notice, result),
     notice,
     canTrim && button("Ignore key spaces and run again", trimKeys, { style: "small" }),
   );
@@ -171,7 +172,7 @@ export function resultView(run, result, visit) {
   if (result.error) return [callout("bad", result.error), evidenceView(result)];
   return [
     figures(result),
-    grouped(result.notices).map((notice) => noticeView(notice, result.mapping, visit.isOperator)),
+    grouped(result.notices).map((notice) => noticeView(notice, result, visit.isOperator)),
     findings(run, result, visit),
     evidenceView(result),
   ];

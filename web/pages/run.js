@@ -6,11 +6,12 @@ import { fill, h } from "../lib/dom.js";
 import { count, countOf, direction, duration, startedBy, when, words } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { region } from "../lib/loading.js";
-import { stateOf, troubleOf, urgency } from "../lib/results.js";
+import { stateOf, toneOf, troubleOf, urgency } from "../lib/results.js";
 import {
   button,
   callout,
   card,
+  grouped,
   linkButton,
   linkedRow,
   pageHeader,
@@ -130,9 +131,12 @@ function operatorActions(run, result, refresh) {
       left < open ? "good" : "warn",
     );
   }
+  // Only a run of all mappings looks for what has none.
+  const leftOut = run.notices.some(({ code }) => code === "TABLE_NOT_MAPPED" || code === "VIEWS_SKIPPED");
+  const again = leftOut && chosen.length === run.tables.length ? [] : mappings;
   return [
     open > 0 && result && button("Repair SQL", () => openRepair(run.run, result), { symbol: "code" }),
-    run.state !== "running" && button("Run again", () => startRun(mappings), { symbol: "play" }),
+    run.state !== "running" && button("Run again", () => startRun(again), { symbol: "play" }),
     open > 0 && button("Recheck", recheck, { symbol: "recheck", style: "primary" }),
   ];
 }
@@ -158,7 +162,9 @@ function header(run, result, actions) {
       ["Runs", "#/runs"],
       [`Run ${run.run}`, path`#/runs/${run.run}`],
     ],
-    beside: stateBadge(standing(run, result)),
+    beside: stateBadge(
+      run.failed_on && run.tables.length === 1 ? (run.verdict ?? run.state) : standing(run, result),
+    ),
     lead: [h("span", "route", direction(result.evidence.configuration)), h("span", "timing", timing(run))],
     actions: [
       linkButton("", path`#/mappings/${result.mapping}`, { symbol: "settings", name: "Settings" }),
@@ -198,6 +204,9 @@ function runView(run, visit, refresh, progress) {
         code: "INTERRUPTED",
         message: "the run was cancelled, or its process ended. What had been compared by then is kept.",
       }),
+    // They are about the run as a whole, which a page of one of several mappings is not.
+    (!result || run.tables.length === 1) &&
+      grouped(run.notices).map((notice) => callout(toneOf(notice, run), notice)),
     result
       ? result.evidence.finished_at && resultView(run.run, result, visit)
       : card(

@@ -23,7 +23,14 @@ function runRow(run, mapping) {
         `Run ${run.run}`,
       ),
     ),
-    h("td", "snug", stateBadge(run.verdict ?? run.state)),
+    h(
+      "td",
+      "snug",
+      stateBadge(run.verdict ?? run.state),
+      run.run_verdict &&
+        run.run_verdict !== run.verdict &&
+        h("small", "faint", `whole run: ${run.run_verdict}`),
+    ),
     h(
       "td",
       "",

@@ -55,7 +55,8 @@ Catalog list_tables(Link& link, const OdbcDialect& dialect, const std::string& s
     if (schema.empty() || owner == schema) {
       catalog.tables.push_back(
           {.name = {owner, row.at(1)},
-           .derived = is_set(row.at(2)),
+           .derived = number_in(row.at(2)) > 0,
+           .is_part = number_in(row.at(2)) == 2,
            .estimated_rows = static_cast<uint64_t>(number_in(row.at(3)).value_or(0))});
     }
   }

@@ -53,7 +53,7 @@ struct Lexis {
 // {schema} and {table} are strings, and {Schema} is a name. Rows come in the order stated.
 struct CatalogSql {
   std::string_view current_schema;
-  std::string_view tables;   // Schema, name, 1 for a view, estimated rows.
+  std::string_view tables;   // Schema, name, 1 for a view or 2 for a partition, estimated rows.
   std::string_view columns;  // Name, type, length, scale, 1 if it takes NULL. In their order.
   std::string_view keys;     // Index, column, 1 if primary. By index and place.
 

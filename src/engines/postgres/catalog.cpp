@@ -9,7 +9,8 @@ namespace lockstep::postgres {
 namespace {
 
 constexpr const char* kList = R"(
-SELECT n.nspname, c.relname, c.relkind IN ('v', 'm') OR c.relispartition, greatest(c.reltuples, 0)::bigint
+SELECT n.nspname, c.relname, c.relkind IN ('v', 'm') OR c.relispartition, greatest(c.reltuples, 0)::bigint,
+  c.relispartition
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND c.relpersistence <> 't'
   AND (n.nspname = $1 OR $1 = '' AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'))";
@@ -74,6 +75,7 @@ Catalog CatalogReader::list(const std::string& schema) {
   for (int row = 0; row < tables.rows(); ++row) {
     catalog.tables.push_back({.name = {tables.text(row, 0), tables.text(row, 1)},
                               .derived = tables.boolean(row, 2),
+                              .is_part = tables.boolean(row, 4),
                               .estimated_rows = static_cast<uint64_t>(tables.integer(row, 3))});
   }
   return catalog;

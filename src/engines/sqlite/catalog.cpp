@@ -80,13 +80,14 @@ Catalog list_tables(const Client& client, const std::string& schema) {
   Catalog catalog;
   // Shadow tables hold the inner workings of virtual ones.
   Statement tables = client.prepare(
-      R"(SELECT name, type IN ('view', 'shadow'), type = 'table' AND NOT wr FROM pragma_table_list )"
-      R"(WHERE schema = 'main' AND name NOT LIKE 'sqlite\_%' ESCAPE '\')");
+      R"(SELECT name, type IN ('view', 'shadow'), type = 'table' AND NOT wr, type = 'shadow' )"
+      R"(FROM pragma_table_list WHERE schema = 'main' AND name NOT LIKE 'sqlite\_%' ESCAPE '\')");
   while (tables.step()) {
     const TableName name{"", tables.text(0)};
     catalog.tables.push_back(
         {.name = name,
          .derived = tables.integer(1) == 1,
+         .is_part = tables.integer(3) == 1,
          .estimated_rows = tables.integer(2) == 1 ? estimate_rows(client, name) : 0});
   }
   return catalog;

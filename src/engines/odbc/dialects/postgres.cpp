@@ -42,7 +42,7 @@ PinRule postgres_setting(const std::string& name, const std::string& value) {
 constexpr CatalogSql kPostgresCatalog{
     .current_schema = "SELECT pg_catalog.current_schema()",
     .tables =
-        "SELECT n.nspname, c.relname, (c.relkind IN ('v', 'm') OR c.relispartition)::int, "
+        "SELECT n.nspname, c.relname, (c.relkind IN ('v', 'm'))::int + 2 * c.relispartition::int, "
         "c.reltuples::bigint FROM pg_catalog.pg_class c "
         "JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "
         "WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^(pg_|information_schema)'",

@@ -16,7 +16,7 @@ constexpr std::string_view kTagged =
 constexpr CatalogSql kSqliteCatalog{
     .current_schema = "SELECT 'main'",
     .tables =
-        "SELECT schema, name, type IN ('view', 'shadow'), 0 FROM pragma_table_list "
+        "SELECT schema, name, (type = 'view') + 2 * (type = 'shadow'), 0 FROM pragma_table_list "
         "WHERE schema = {schema} AND substr(name, 1, 7) <> 'sqlite_'",
     .columns =
         "SELECT name, type, NULL, NULL, NOT \"notnull\" FROM pragma_table_xinfo({table}) "

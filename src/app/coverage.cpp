@@ -1,0 +1,90 @@
+#include "app/coverage.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/quantities.h"
+
+namespace lockstep {
+namespace {
+
+std::set<std::string> mapped_names(const MappedDatabase& database,
+                                   const std::vector<Mapping>& mappings, Runner& runner) {
+  std::set<std::string> names;
+  for (const Mapping& mapping : mappings) {
+    for (const Side side : kSides) {
+      if (!database.connections.contains(mapping.connections[side])) {
+        continue;
+      }
+      const std::string& table = mapping.tables[side].empty() ? mapping.name : mapping.tables[side];
+      if (const CatalogEntry* const entry =
+              runner.directory(database.location, mapping.schemas[side], database.side)
+                  .find(table)) {
+        names.insert(full_name(entry->name));
+      }
+    }
+  }
+  return names;
+}
+
+void note_left_out(const std::string& source, const TableDirectory& unmapped,
+                   const TableExclusions& excluded, std::vector<Notice>& notices) {
+  const auto [tables, views] = list_tables(unmapped, excluded);
+  if (!tables.empty()) {
+    notices.push_back(
+        {"TABLE_NOT_MAPPED",
+         fmt::format("{} has {} without a mapping: {}; `lockstep init --update` adds mappings, and "
+                     "`exclude_tables` leaves tables out",
+                     source, count_of(tables.size(), "table"), list_of_names(tables))});
+  }
+  if (!views.empty()) {
+    notices.push_back(
+        {"VIEWS_SKIPPED",
+         fmt::format("{} has {} without a mapping: {}; `lockstep init --update --table VIEW` adds "
+                     "one, and `exclude_tables` leaves views out",
+                     source, count_of(views.size(), "view"), list_of_names(views))});
+  }
+  for (const Notice& notice : unmapped.catalog().notices) {
+    notices.push_back({notice.code, fmt::format("{}: {}", source, notice.message)});
+  }
+}
+
+}  // namespace
+
+TableDirectory unmapped_tables(const MappedDatabase& database, const std::vector<Mapping>& mappings,
+                               Runner& runner) {
+  const std::set<std::string> mapped = mapped_names(database, mappings, runner);
+  Catalog catalog = runner.directory(database.location, database.schema, database.side).catalog();
+  std::erase_if(catalog.tables,
+                [&](const CatalogEntry& entry) { return mapped.contains(full_name(entry.name)); });
+  catalog.is_one_file = catalog.is_one_file && !catalog.tables.empty();
+  return {std::move(catalog), database.side};
+}
+
+std::vector<Notice> coverage_notices(const std::vector<Mapping>& mappings,
+                                     const std::vector<TableJob>& jobs,
+                                     const TableExclusions& excluded, Runner& runner) {
+  std::map<std::string, std::set<std::string>> connections;  // By their location.
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    for (const Side side : kSides) {
+      connections[jobs[i].locations[side]].insert(mappings[i].connections[side]);
+    }
+  }
+  std::vector<Notice> notices;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const std::string& location = jobs[i].locations[source_side];
+    const std::string& schema = jobs[i].schemas[source_side];
+    if (seen.emplace(location, schema).second) {
+      note_left_out(
+          fmt::format("{}connection '{}'",
+                      schema.empty() ? "" : fmt::format("schema '{}' of ", schema),
+                      mappings[i].connections[source_side]),
+          unmapped_tables({location, schema, source_side, connections[location]}, mappings, runner),
+          excluded, notices);
+    }
+  }
+  return notices;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/runner.h"
+#include "config/mapping.h"
+
+namespace lockstep {
+
+// One side's database, and the names that the file's connections have for it.
+struct MappedDatabase {
+  std::string location;
+  std::string schema;
+  Side side = source_side;
+  std::set<std::string> connections;
+};
+
+// Its tables, less those that either side of a mapping names. A mapping with a query stands for the
+// table of its own name.
+TableDirectory unmapped_tables(const MappedDatabase& database, const std::vector<Mapping>& mappings,
+                               Runner& runner);
+
+// What a run of all `mappings`, which have these `jobs`, leaves out of their sources. Throws if a
+// source's tables cannot be listed.
+std::vector<Notice> coverage_notices(const std::vector<Mapping>& mappings,
+                                     const std::vector<TableJob>& jobs,
+                                     const TableExclusions& excluded, Runner& runner);
+
+}  // namespace lockstep

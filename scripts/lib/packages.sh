@@ -10,7 +10,7 @@ build_packages=(
 )
 test_packages=(
   chromium curl openssl
-  libgtest-dev libgmock-dev librapidcheck-dev libxml2-utils zsh groff-base sqlite3
+  libgtest-dev libgmock-dev librapidcheck-dev libxml2-utils zsh groff-base sqlite3 time
   odbc-postgresql odbc-mariadb libsqliteodbc
 )
 sanitizer_packages=(

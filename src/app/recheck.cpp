@@ -1,7 +1,5 @@
 #include "app/recheck.h"
 
-#include <deque>
-
 #include "base/stopwatch.h"
 #include "rows/recheck.h"
 #include "store/mismatches.h"
@@ -45,22 +43,25 @@ bool has_keys_to_test(const TableResult& stored) {
 }
 
 TableResult retest(Store& store, const StoredResult& stored, const TableJob& job, Runner& runner) {
-  std::vector<int64_t> resolved;
+  Ordinals resolved;
   TableResult table =
       runner.result_of(job, [&](const Connections& connections, const CompareOptions& options,
                                 const Workspace& workspace, TableResult& result) {
-        resolved.clear();
-        std::deque<int64_t> awaiting;
+        resolved = {};
+        Ordinals asked;
+        int64_t judged = 0;
         const auto open = [&](const DifferenceVisitor& visit) {
           for_each_mismatch(store, stored.id, {.is_open = true}, std::nullopt,
                             [&](const StoredMismatch& mismatch) {
-                              awaiting.push_back(mismatch.ordinal);
+                              asked.insert(mismatch.ordinal);
                               visit(mismatch.difference);
                             });
         };
         const auto judge = [&](bool is_resolved) {
-          resolved.insert(resolved.end(), is_resolved ? 1 : 0, awaiting.front());
-          awaiting.pop_front();
+          judged = asked.next_after(judged);
+          if (is_resolved) {
+            resolved.insert(judged);
+          }
         };
         recheck_keys(connections, options, workspace, open, judge, result);
       });

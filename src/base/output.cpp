@@ -31,15 +31,15 @@ Output::Output(const std::string& path) {
 }
 
 void Output::write(std::string_view text) {
-  if (text_ != nullptr) {
-    *text_ += text;
+  if (sink_) {
+    sink_(text);
   } else if (std::fwrite(text.data(), 1, text.size(), file_) != text.size()) {
     fail();
   }
 }
 
 void Output::flush() {
-  if (text_ == nullptr && std::fflush(file_) != 0) {
+  if (!sink_ && std::fflush(file_) != 0) {
     fail();
   }
 }

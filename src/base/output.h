@@ -18,8 +18,11 @@ class Output {
   // Standard output for an empty path or "-". A file is created or emptied at once.
   explicit Output(const std::string& path = "");
 
+  // Hands each piece on as it is written.
+  explicit Output(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
+
   // Appends to `text`, which must outlive the output.
-  explicit Output(std::string* text) : text_(text) {}
+  explicit Output(std::string* text) : sink_([text](std::string_view more) { *text += more; }) {}
 
   void write(std::string_view text);
 
@@ -33,7 +36,7 @@ class Output {
   static void close_file(std::FILE* file) { std::fclose(file); }
   [[noreturn]] void fail() const;
 
-  std::string* text_ = nullptr;
+  std::function<void(std::string_view)> sink_;
   std::string name_ = "standard output";
   Handle<std::FILE, close_file> owned_;
   std::FILE* file_ = stdout;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "base/quantities.h"
@@ -26,13 +27,77 @@ Error too_large() {
                       count_of(kMostDocumentNodes, "value"), count_of(kLargestDocument, "byte"));
 }
 
+// Aliases let a short text stand for a huge or endless tree. This adds up that tree's size without
+// building any of it, and holds it in proportion to the text.
+class ExpandedSize {
+ public:
+  explicit ExpandedSize(size_t text_size)
+      : most_values_(kValuesOfAnyText + kValuesPerByte * text_size) {}
+
+  void add_scalar(YAML::anchor_t anchor, size_t bytes) {
+    begin(anchor);
+    grow({0, bytes});
+    end();
+  }
+
+  void begin(YAML::anchor_t anchor) {
+    open_.emplace_back(anchor, total_);
+    grow({1, 0});
+  }
+
+  void end() {
+    const auto [anchor, before] = open_.back();
+    open_.pop_back();
+    if (anchor != YAML::NullAnchor) {
+      anchored_[anchor] = {total_.values - before.values, total_.bytes - before.bytes};
+    }
+  }
+
+  void add_alias(YAML::anchor_t anchor, int line) {
+    const auto size = anchored_.find(anchor);
+    if (size == anchored_.end()) {  // It stands inside its own anchor.
+      throw too_deep();
+    }
+    if (total_.values + size->second.values > most_values_) {
+      throw config_error("LIMIT_EXCEEDED",
+                         "line {}: aliases make the document stand for more than {}, which is too "
+                         "many for its length; repeat less through them",
+                         line, count_of(most_values_, "value"));
+    }
+    grow(size->second);
+  }
+
+ private:
+  static constexpr size_t kValuesOfAnyText = 100'000;
+  static constexpr size_t kValuesPerByte = 4;
+
+  struct Size {
+    size_t values = 0;
+    size_t bytes = 0;
+  };
+
+  void grow(Size more) {
+    total_ = {total_.values + more.values, total_.bytes + more.bytes};
+    if (total_.values > kMostDocumentNodes || total_.bytes > kLargestDocument) {
+      throw too_large();
+    }
+  }
+
+  size_t most_values_;
+  Size total_;
+  std::vector<std::pair<YAML::anchor_t, Size>> open_;  // With the total when each began.
+  std::unordered_map<YAML::anchor_t, Size> anchored_;
+};
+
+// Refuses a text that is too large or more than one document, before anything is built of it.
 // YAML::Load ignores all that follows the first document, and YAML::LoadAll never ends on a comma
 // outside brackets, where it starts one empty document after another.
-class SingleDocumentCheck : public YAML::EventHandler {
+class DocumentCheck : public YAML::EventHandler {
  public:
-  void run(const std::string& text) {
-    std::istringstream stream(text);
-    for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) {
+  explicit DocumentCheck(const std::string& text) : stream_(text), size_(text.size()) {}
+
+  void run() {
+    for (YAML::Parser parser(stream_); parser.HandleNextDocument(*this);) {
     }
   }
 
@@ -46,91 +111,89 @@ class SingleDocumentCheck : public YAML::EventHandler {
     }
   }
   void OnDocumentEnd() override { past_first_ = true; }
-  void OnScalar(const YAML::Mark& mark, Text, YAML::anchor_t, Text) override { on_value(mark); }
-  void OnSequenceStart(const YAML::Mark& mark, Text, YAML::anchor_t, Style) override {
+  void OnScalar(const YAML::Mark& mark, Text, YAML::anchor_t anchor, Text value) override {
     on_value(mark);
+    size_.add_scalar(anchor, value.size());
   }
-  void OnMapStart(const YAML::Mark& mark, Text, YAML::anchor_t, Style) override { on_value(mark); }
-  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnSequenceEnd() override {}
-  void OnMapEnd() override {}
+  void OnSequenceStart(const YAML::Mark& mark, Text, YAML::anchor_t anchor, Style) override {
+    on_value(mark);
+    size_.begin(anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, Text, YAML::anchor_t anchor, Style) override {
+    on_value(mark);
+    size_.begin(anchor);
+  }
+  void OnNull(const YAML::Mark&, YAML::anchor_t anchor) override { size_.add_scalar(anchor, 0); }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    size_.add_alias(anchor, mark.line + 1);
+  }
+  void OnSequenceEnd() override { size_.end(); }
+  void OnMapEnd() override { size_.end(); }
 
-  void on_value(const YAML::Mark& mark) {
+  void on_value(const YAML::Mark& mark) const {
     if (past_first_) {
       throw invalid_at({.line = mark.line + 1},
                        "a second document begins; remove the --- before it");
     }
-    if (++values_ > kMostDocumentNodes) {
-      throw too_large();
-    }
   }
 
+  std::istringstream stream_;
+  ExpandedSize size_;
   int start_ = -1;
   bool past_first_ = false;
-  size_t values_ = 0;
 };
 
-// Aliases let a short text stand for a huge or endless tree, so the copy counts what it makes.
-class Copier {
- public:
-  Node copy(const YAML::Node& yaml, size_t depth) {
-    if (depth > kDeepestDocument) {
-      throw too_deep();
-    }
-    bytes_ += yaml.Scalar().size();
-    if (++nodes_ > kMostDocumentNodes || bytes_ > kLargestDocument) {
-      throw too_large();
-    }
-    Node node{.line = yaml.Mark().line + 1};
-    if (yaml.IsScalar()) {
-      node.kind = yaml.Tag() == "?" ? Node::Kind::word : Node::Kind::text;
-      node.scalar = yaml.Scalar();
-      if (!is_valid_utf8(node.scalar)) {
-        throw invalid_at(node, "the text is not UTF-8; save the file as UTF-8");
-      }
-    } else if (yaml.IsSequence()) {
-      node.kind = Node::Kind::list;
-      for (const YAML::Node& item : yaml) {
-        node.children.push_back(copy(item, depth + 1));
-      }
-    } else if (yaml.IsMap()) {
-      copy_members(yaml, depth, node);
-    }
-    return node;
-  }
+Node copy(const YAML::Node& yaml, size_t depth);
 
- private:
-  void copy_members(const YAML::Node& yaml, size_t depth, Node& map) {
-    map.kind = Node::Kind::map;
-    std::unordered_set<std::string> names;
-    std::vector<Node> merged;
-    for (const auto& member : yaml) {
-      const Node name = copy(member.first, depth + 1);
-      if (!name.is_scalar()) {
-        throw invalid_at(name, "a key must be a name; put it in quotes");
-      }
-      if (!names.insert(name.scalar).second) {
-        throw invalid_at(name, fmt::format("'{}' is given twice", name.scalar));
-      }
-      Node value = copy(member.second, depth + 1);
-      value.line = name.line;
-      if (name.scalar == "<<" && value.kind == Node::Kind::map) {
-        merged = std::move(value.children);
-      } else {
-        map.add(name.scalar, std::move(value));
-      }
+void copy_members(const YAML::Node& yaml, size_t depth, Node& map) {
+  map.kind = Node::Kind::map;
+  std::unordered_set<std::string> names;
+  std::vector<Node> merged;
+  for (const auto& member : yaml) {
+    const Node name = copy(member.first, depth + 1);
+    if (!name.is_scalar()) {
+      throw invalid_at(name, "a key must be a name; put it in quotes");
     }
-    for (Node& inherited : merged) {
-      if (!names.contains(inherited.name)) {
-        map.children.push_back(std::move(inherited));
-      }
+    if (!names.insert(name.scalar).second) {
+      throw invalid_at(name, fmt::format("'{}' is given twice", name.scalar));
+    }
+    Node value = copy(member.second, depth + 1);
+    value.line = name.line;
+    if (name.scalar == "<<" && value.kind == Node::Kind::map) {
+      merged = std::move(value.children);
+    } else {
+      map.add(name.scalar, std::move(value));
     }
   }
+  for (Node& inherited : merged) {
+    if (!names.contains(inherited.name)) {
+      map.children.push_back(std::move(inherited));
+    }
+  }
+}
 
-  size_t nodes_ = 0;
-  size_t bytes_ = 0;
-};
+Node copy(const YAML::Node& yaml, size_t depth) {
+  if (depth > kDeepestDocument) {
+    throw too_deep();
+  }
+  Node node{.line = yaml.Mark().line + 1};
+  if (yaml.IsScalar()) {
+    node.kind = yaml.Tag() == "?" ? Node::Kind::word : Node::Kind::text;
+    node.scalar = yaml.Scalar();
+    if (!is_valid_utf8(node.scalar)) {
+      throw invalid_at(node, "the text is not UTF-8; save the file as UTF-8");
+    }
+  } else if (yaml.IsSequence()) {
+    node.kind = Node::Kind::list;
+    node.children.reserve(yaml.size());
+    for (const YAML::Node& item : yaml) {
+      node.children.push_back(copy(item, depth + 1));
+    }
+  } else if (yaml.IsMap()) {
+    copy_members(yaml, depth, node);
+  }
+  return node;
+}
 
 std::string syntax_hint(const std::string& text) {
   const std::vector<std::pair<const char*, const char*>> hints{
@@ -202,8 +265,8 @@ Node parse_document(const std::string& text) {
                        count_of(kLargestDocument, "byte"));
   }
   try {
-    SingleDocumentCheck().run(text);
-    return Copier().copy(YAML::Load(text), 0);
+    DocumentCheck(text).run();
+    return copy(YAML::Load(text), 0);
   } catch (const YAML::DeepRecursion&) {
     throw too_deep();
   } catch (const YAML::Exception& error) {

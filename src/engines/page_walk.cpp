@@ -1,14 +1,19 @@
 #include "engines/page_walk.h"
 
 #include <algorithm>
-#include <map>
+#include <deque>
+#include <set>
 
+#include "base/quantities.h"
 #include "base/text.h"
 #include "value/hash.h"
 #include "value/packing.h"
 
 namespace lockstep {
 namespace {
+
+// So many of a page's last rows are remembered, whatever its size.
+constexpr size_t kLargestGroup = 20'000;
 
 // Only the engine knows which keys collate as equal, and a page may end inside such a group. So
 // after each full page the walk rereads the group of its last key, drops the rows that the page
@@ -47,7 +52,7 @@ class PageWalk {
     while (read_page(page) == page_size && total_ <= most_rows) {
       const std::vector<Value> boundary = unpack(last_.view());
       if (!groups_are_single_) {
-        finish_group(boundary);
+        finish_group(boundary, page_size);
       }
       page.conditions = select_.conditions;
       page.conditions.push_back(after(boundary));
@@ -58,29 +63,41 @@ class PageWalk {
  private:
   uint64_t read_page(const Select& page) {
     const uint64_t before = total_;
-    returned_.clear();
+    last_rows_.clear();
     connection_.read(page, [&](Row row) {
       last_.clear();
       for (const size_t position : positions_) {
         pack(row[position], last_);
       }
       if (!groups_are_single_) {
-        ++returned_[fingerprint(row)];
+        remember(row);
       }
       pass_on(row);
     });
     return total_ - before;
   }
 
-  void finish_group(Row boundary) {
+  void remember(Row row) {
+    if (last_rows_.size() == kLargestGroup) {
+      last_rows_.pop_front();
+    }
+    last_rows_.push_back(fingerprint(row));
+  }
+
+  void finish_group(Row boundary, uint64_t page_size) {
     Select group = select_;
     for (size_t i = 0; i < walked_.size(); ++i) {
       group.conditions.push_back(compare(i, "=", boundary[i]));
     }
+    std::multiset<Hash128> given(last_rows_.begin(), last_rows_.end());
+    uint64_t group_size = 0;
     connection_.read(group, [&](Row row) {
-      const auto seen = returned_.find(fingerprint(row));
-      if (seen != returned_.end() && seen->second > 0) {
-        --seen->second;
+      if (++group_size > kLargestGroup && page_size > kLargestGroup) {
+        throw page_walk_unsupported(walked_[0], fmt::format("more than {} rows sort as one key",
+                                                            format_count(kLargestGroup)));
+      }
+      if (const auto seen = given.find(fingerprint(row)); seen != given.end()) {
+        given.erase(seen);
       } else {
         pass_on(row);
       }
@@ -141,7 +158,7 @@ class PageWalk {
   bool groups_are_single_ = false;
 
   Bytes last_;
-  std::map<Hash128, uint64_t> returned_;  // By the current page.
+  std::deque<Hash128> last_rows_;  // Of the current page.
   uint64_t total_ = 0;
 };
 

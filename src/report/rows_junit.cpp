@@ -14,21 +14,32 @@ std::string in_seconds(std::chrono::milliseconds time) {
   return fmt::format("{}.{:03}", time.count() / 1000, time.count() % 1000);
 }
 
-void write_case(const TableResult& table, Output& output) {
-  output.write(fmt::format("    <testcase classname=\"lockstep\" name=\"{}\" time=\"{}\">\n",
-                           escape_markup(table_heading(table)), in_seconds(table.elapsed)));
+std::string details_of(const TableResult& table) {
   std::string details;
   Output text(&details);
   write_table_details(table, text);
-  details = escape_markup_lines(trim(details));
+  return escape_markup_lines(trim(details));
+}
+
+// Its list of differences may be of any length, and so is passed on as it is made.
+void write_failure(const TableResult& table, Output& output) {
+  output.write(fmt::format(R"(      <failure type="mismatch" message="{}">)",
+                           escape_markup(describe_remarks(table))));
+  Output text([&](std::string_view lines) { output.write(escape_markup_lines(lines)); });
+  write_table_details(table, text);
+  output.write("</failure>\n");
+}
+
+void write_case(const TableResult& table, Output& output) {
+  output.write(fmt::format("    <testcase classname=\"lockstep\" name=\"{}\" time=\"{}\">\n",
+                           escape_markup(table_heading(table)), in_seconds(table.elapsed)));
   if (table.error) {
     output.write(fmt::format("      <error type=\"{}\" message=\"{}\">{}</error>\n",
                              escape_markup(table.error->code()), escape_markup(table.error->what()),
-                             details));
+                             details_of(table)));
   } else if (table.verdict == Verdict::mismatch) {
-    output.write(fmt::format("      <failure type=\"mismatch\" message=\"{}\">{}</failure>\n",
-                             escape_markup(describe_remarks(table)), details));
-  } else if (!details.empty()) {
+    write_failure(table, output);
+  } else if (const std::string details = details_of(table); !details.empty()) {
     output.write(fmt::format("      <system-out>{}</system-out>\n", details));
   }
   output.write("    </testcase>\n");

@@ -173,14 +173,18 @@ class Adviser {
 // For each of the plan's columns, how many more sampled rows the target rounded than cut.
 std::vector<int> vote_on_rounding(Snapshots& snapshots) {
   constexpr uint64_t kSampledRows = 200;
+  constexpr size_t kSampledBytes = size_t{4} << 20;
   const Plan& plan = snapshots.plan();
   Select sample = plan.select(source_side);
   sample.limit = kSampledRows;
   RowEncoder encoder(plan, source_side);
   std::map<std::string, std::string> rows;
+  size_t bytes = 0;
   snapshots.connection(source_side).read(sample, [&](Row row) {
-    encoder.encode(row);
-    rows.emplace(encoder.key(), pack(row));
+    if (bytes < kSampledBytes) {
+      encoder.encode(row);
+      bytes += rows.emplace(encoder.key(), pack(row)).first->second.size();
+    }
   });
   std::vector<Difference> keys;
   for (const auto& [key, row] : rows) {

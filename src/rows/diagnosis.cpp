@@ -83,18 +83,50 @@ Diagnosis diagnose_number(const PlannedColumn& column, const Both<Value>& values
                                                          : Diagnosis{};
 }
 
-// The code points of `text` through `map`, without those that it maps to zero.
-template <typename Map>
-std::u32string mapped(std::string_view text, const Map& map) {
-  std::u32string result;
+using CharacterMap = char32_t (*)(char32_t);
+
+// Takes the next code point off `text` that `map` does not turn to zero. Zero if none is left.
+char32_t take_mapped(std::string_view& text, CharacterMap map) {
   while (!text.empty()) {
     const CodePoint character = first_code_point(text);
-    if (const char32_t kept = map(character.valid ? character.value : kReplacementCharacter)) {
-      result += kept;
-    }
     text.remove_prefix(character.size);
+    if (const char32_t kept = map(character.valid ? character.value : kReplacementCharacter)) {
+      return kept;
+    }
   }
-  return result;
+  return 0;
+}
+
+size_t count_mapped(std::string_view text, CharacterMap map) {
+  size_t count = 0;
+  while (take_mapped(text, map) != 0) {
+    ++count;
+  }
+  return count;
+}
+
+// How many bytes of whole characters the two start with.
+size_t common_prefix(std::string_view left, std::string_view right) {
+  const auto is_inside = [](std::string_view text, size_t at) {
+    return at < text.size() && (text[at] & 0xC0) == 0x80;
+  };
+  size_t size = std::ranges::mismatch(left, right).in1 - left.begin();
+  while (size > 0 && (is_inside(left, size) || is_inside(right, size))) {
+    --size;
+  }
+  return size;
+}
+
+bool equal_under(CharacterMap map, std::string_view left, std::string_view right) {
+  const size_t common = common_prefix(left, right);
+  left.remove_prefix(common);
+  right.remove_prefix(common);
+  while (!left.empty() || !right.empty()) {
+    if (take_mapped(left, map) != take_mapped(right, map)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 char32_t lower_case(char32_t c) {
@@ -113,13 +145,12 @@ char32_t if_stand_in(char32_t c) {
 // Whether `broken` is `sound` with its other characters replaced, or read as a one-byte encoding.
 bool is_garbled(std::string_view sound, std::string_view broken) {
   const auto first = std::ranges::find_if(sound, [](char c) { return (c & 0x80) != 0; });
-  if (first == sound.end() || mapped(sound, if_plain) != mapped(broken, if_plain)) {
+  if (first == sound.end() || !equal_under(if_plain, sound, broken)) {
     return false;
   }
-  const auto replacements = [](std::string_view text) { return mapped(text, if_stand_in).size(); };
   std::string misread(sound.begin(), first);
   append_utf8(static_cast<unsigned char>(*first), misread);
-  return replacements(broken) > replacements(sound) ||
+  return count_mapped(broken, if_stand_in) > count_mapped(sound, if_stand_in) ||
          (broken.size() > sound.size() && broken.starts_with(misread));
 }
 
@@ -130,13 +161,13 @@ Diagnosis diagnose_text(std::string_view source, std::string_view target) {
   if (!target.empty() && source.starts_with(target)) {
     return {Symptom::truncation, static_cast<int64_t>(count_code_points(target))};
   }
-  if (mapped(source, lower_case) == mapped(target, lower_case)) {
+  if (equal_under(lower_case, source, target)) {
     return {Symptom::letter_case};
   }
   if (is_garbled(source, target) || is_garbled(target, source)) {
     return {Symptom::broken_encoding};
   }
-  if (mapped(source, unless_blank) == mapped(target, unless_blank)) {
+  if (equal_under(unless_blank, source, target)) {
     return {Symptom::inner_whitespace};
   }
   return {};

@@ -10,19 +10,14 @@ namespace {
 // Finding a row by its key costs the server about as much as scanning this many.
 constexpr uint64_t kRowsPerLookup = 16;
 constexpr uint64_t kAlwaysFew = 100;
-constexpr uint64_t kFilterBitsPerRow = 8;
+constexpr uint64_t kFilterBytesPerRow = 1;
 
 }  // namespace
 
 Nominees::Nominees(size_t memory, uint64_t table_rows)
-    : filter_bits_(std::min(table_rows * kFilterBitsPerRow, memory / 4 * 8) + 64),
+    : filter_(std::min(table_rows * kFilterBytesPerRow, memory / 4)),
       room_(memory / 2),
       most_listed_(table_rows / kRowsPerLookup + kAlwaysFew) {}
-
-void Nominees::mark(std::string_view key) {
-  filter_.resize(filter_bits_);
-  filter_[bit_of(key)] = true;
-}
 
 void Nominees::add(std::string_view key, const Both<KeyScan::Staged>& staged) {
   mark(key);

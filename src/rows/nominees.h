@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rows/key_filter.h"
 #include "rows/key_scan.h"
 
 namespace lockstep {
@@ -15,12 +16,12 @@ class Nominees {
   Nominees(size_t memory, uint64_t table_rows);
 
   // Marks the key for a second scan only.
-  void mark(std::string_view key);
+  void mark(std::string_view key) { filter_.add(key); }
 
   void add(std::string_view key, const Both<KeyScan::Staged>& staged);
 
   bool empty() const { return filter_.empty(); }
-  bool may_contain(std::string_view key) const { return filter_[bit_of(key)]; }
+  bool may_contain(std::string_view key) const { return filter_.may_contain(key); }
 
   // Whether looking the rows up is cheaper than a scan, given an index.
   bool are_few() const { return few_; }
@@ -37,13 +38,10 @@ class Nominees {
     Both<std::string> raw_keys;
   };
 
-  size_t bit_of(std::string_view key) const { return (hash64(key) >> 16) % filter_.size(); }
-
-  size_t filter_bits_;
+  KeyFilter filter_;
   size_t room_;
   uint64_t most_listed_;
   bool few_ = true;
-  std::vector<bool> filter_;
   std::vector<Listed> listed_;
   Both<Totals> totals_;
 };

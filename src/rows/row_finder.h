@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rows/difference.h"
+#include "rows/record_sorter.h"
 #include "rows/snapshots.h"
 
 namespace lockstep {
@@ -16,16 +17,31 @@ struct FoundRow {
   bool is_certain = true;
 };
 
-// Whether find_rows can use an index on this side, and so costs no more in small batches.
-bool finds_by_index(const Plan& plan, Side side);
+// The rows that one side holds under any number of keys. They are looked up by index where that is
+// possible, and all others are found in one scan. Past their share of memory they wait on disk.
+class FoundRows {
+ public:
+  // Calls `wanted` once, which may give its keys in any order, but none twice. Throws
+  // DUPLICATE_KEYS.
+  FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted);
 
-// The rows that one side holds under the keys of `wanted`, in that order. No key may come twice.
-// Each is looked for as this side last spelt it, as the other side does, trimmed, and padded to a
-// CHAR column's width. Throws DUPLICATE_KEYS.
+  // What was found for each wanted key in turn.
+  FoundRow next();
+
+ private:
+  SpillFile spill_;
+  RecordSorter rows_;  // By their keys' ordinals. An empty one stands for an uncertain absence.
+  std::optional<RecordSorter::Reader> reader_;
+  bool has_more_ = false;
+  uint64_t ordinal_ = 0;
+};
+
+// The same for a few keys, all in memory.
 std::vector<FoundRow> find_rows(Snapshots& snapshots, Side side,
                                 std::span<const Difference> wanted);
 
-// Whether the side has any row under each key. It scans the side unless lookups can prove that.
+// Whether the side has any row under each key. It scans the side, once, unless lookups can prove
+// that.
 std::vector<bool> find_presence(Snapshots& snapshots, Side side,
                                 std::span<const Difference> wanted);
 

@@ -1,33 +1,10 @@
 #include "rows/sighting.h"
 
+#include "rows/difference_list.h"
 #include "rows/row_finder.h"
 #include "value/packing.h"
 
 namespace lockstep {
-namespace {
-
-// About what one key takes, with its spellings and its two rows.
-constexpr size_t kBytesPerKey = 2048;
-constexpr size_t kIndexedBatch = 2000;
-
-void visit_batch(Snapshots& snapshots, const std::vector<Difference>& batch,
-                 const std::function<void(const Sighting&)>& visit) {
-  Both<std::vector<FoundRow>> found;
-  snapshots.on_both([&](Side side) { found[side] = find_rows(snapshots, side, batch); });
-  Both<std::vector<Value>> rows;
-  for (size_t i = 0; i < batch.size(); ++i) {
-    for (const Side side : kSides) {
-      const std::optional<std::string>& packed = found[side][i].packed;
-      unpack(packed ? std::string_view(*packed) : "", rows[side]);
-    }
-    Sighting sighting{batch[i], {rows[source_side], rows[target_side]}};
-    sighting.is_conclusive = sighting.kind() == batch[i].kind ||
-                             (found[source_side][i].is_certain && found[target_side][i].is_certain);
-    visit(sighting);
-  }
-}
-
-}  // namespace
 
 std::optional<DifferenceKind> Sighting::kind() const {
   if (rows[source_side].empty()) {
@@ -38,21 +15,23 @@ std::optional<DifferenceKind> Sighting::kind() const {
 
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
                 const std::function<void(const Sighting&)>& visit) {
-  const Plan& plan = snapshots.plan();
-  const size_t batch_size =
-      finds_by_index(plan, source_side) && finds_by_index(plan, target_side)
-          ? kIndexedBatch
-          : std::max(snapshots.workspace().memory / kBytesPerKey, kIndexedBatch);
-  std::vector<Difference> batch;
-  earlier([&](const Difference& difference) {
-    batch.push_back(difference);
-    if (batch.size() == batch_size) {
-      visit_batch(snapshots, std::exchange(batch, {}), visit);
-    }
+  const DifferenceSpool wanted(earlier, snapshots.workspace());
+  Both<std::optional<FoundRows>> found_rows;
+  snapshots.on_both([&](Side side) {
+    found_rows[side].emplace(snapshots, side,
+                             [&](const DifferenceVisitor& each) { wanted.for_each(each); });
   });
-  if (!batch.empty()) {
-    visit_batch(snapshots, batch, visit);
-  }
+  Both<std::vector<Value>> rows;
+  wanted.for_each([&](const Difference& difference) {
+    const Both<FoundRow> found{found_rows[source_side]->next(), found_rows[target_side]->next()};
+    for (const Side side : kSides) {
+      unpack(found[side].packed ? std::string_view(*found[side].packed) : "", rows[side]);
+    }
+    Sighting sighting{difference, {rows[source_side], rows[target_side]}};
+    sighting.is_conclusive = sighting.kind() == difference.kind ||
+                             (found[source_side].is_certain && found[target_side].is_certain);
+    visit(sighting);
+  });
 }
 
 }  // namespace lockstep

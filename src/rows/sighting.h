@@ -10,8 +10,8 @@ namespace lockstep {
 
 // What the two sides hold now under the key of an earlier difference.
 struct Sighting {
-  const Difference& earlier;
-  Both<Row> rows;  // Empty for a side on which none was found.
+  const Difference& earlier;  // Without the values that its fields had.
+  Both<Row> rows;             // Empty for a side on which none was found.
   // False if a row was not found and that would change the answer without proof.
   bool is_conclusive = true;
 
@@ -19,7 +19,8 @@ struct Sighting {
   std::optional<DifferenceKind> kind() const;
 };
 
-// Looks the keys up on both sides, in batches, and visits them in the order in which they came.
+// Looks the keys up on both sides, and then visits them in the order in which they came. It calls
+// `earlier` once, scans a side at most once, and keeps within the workspace's memory.
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
                 const std::function<void(const Sighting&)>& visit);
 

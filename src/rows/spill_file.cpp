@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-uint64_t SpillFile::reserve(size_t size) {
+SpillFile::Extent SpillFile::reserve(uint64_t size) {
   const std::scoped_lock lock(mutex_);
   if (!file_.valid()) {
     std::string path = folder_ + "/lockstep-spill-XXXXXX";
@@ -18,20 +18,29 @@ uint64_t SpillFile::reserve(size_t size) {
       fail("create a");
     }
   }
-  return std::exchange(size_, size_ + size);
+  return {std::exchange(size_, size_ + size), size};
 }
 
 SpillFile::Extent SpillFile::append(std::string_view bytes) {
-  const Extent extent{reserve(bytes.size()), bytes.size()};
+  const Extent extent = reserve(bytes.size());
+  write(extent.offset, bytes);
+  return extent;
+}
+
+void SpillFile::write(uint64_t offset, std::string_view bytes) {
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t written = pwrite(file_.get(), bytes.data() + done, bytes.size() - done,
-                                   static_cast<off_t>(extent.offset + done));
+                                   static_cast<off_t>(offset + done));
     if (written <= 0) {
       fail("write the");
     }
     done += static_cast<size_t>(written);
   }
-  return extent;
+}
+
+void SpillFile::release(Extent extent) noexcept {
+  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+            static_cast<off_t>(extent.offset), static_cast<off_t>(extent.size));
 }
 
 void SpillFile::read(Extent extent, Bytes& out) const {

@@ -23,11 +23,17 @@ class SpillFile {
 
   Extent append(std::string_view bytes);
 
+  // Room at the end, which `write` then fills.
+  Extent reserve(uint64_t size);
+  void write(uint64_t offset, std::string_view bytes);
+
+  // Gives the extent's disk space back, where the file system can.
+  void release(Extent extent) noexcept;
+
   // Replaces the content of `out`.
   void read(Extent extent, Bytes& out) const;
 
  private:
-  uint64_t reserve(size_t size);
   [[noreturn]] void fail(const char* action) const;
 
   std::string folder_;

@@ -52,11 +52,11 @@ TableResult as_seen(const Call& call, const StoredResult& result, DifferenceSour
 Response list_mismatches(const Call& call) {
   const StoredResult result = chosen_result(call);
   const auto limit = static_cast<size_t>(call.number("limit", 1, 1000, 100));
-  std::vector<StoredMismatch> page =
-      read_mismatches(call.store(), result.id, chosen_filter(call),
-                      call.number("after", 0, INT64_MAX, 0), limit + 1);
-  const bool has_more = page.size() > limit;
-  page.resize(std::min(page.size(), limit));
+  const auto read = [&](int64_t after, size_t count) {
+    return read_mismatches(call.store(), result.id, chosen_filter(call), after, count);
+  };
+  const std::vector<StoredMismatch> page = read(call.number("after", 0, INT64_MAX, 0), limit);
+  const bool has_more = !page.empty() && !read(page.back().ordinal, 1).empty();
   const TableResult table = as_seen(call, result, [&](const DifferenceVisitor& visit) {
     for (const StoredMismatch& mismatch : page) {
       visit(mismatch.difference);

@@ -1,6 +1,7 @@
 #include "store/mismatches.h"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/ranges.h>
 #include "base/cancellation.h"
@@ -12,14 +13,21 @@ namespace lockstep {
 namespace {
 
 constexpr size_t kRowsPerInsert = 50;
-constexpr size_t kLargestInsert = size_t{4} << 20;
+constexpr size_t kLargestInsert = size_t{256} << 10;
 constexpr uint64_t kRowsPerRead = 2000;
+constexpr int64_t kLargestPage = int64_t{2} << 20;
+constexpr size_t kRowsPerUpdate = 500;
 constexpr std::array kKinds{DifferenceKind::missing_in_target, DifferenceKind::missing_in_source,
                             DifferenceKind::changed};
 
-constexpr const char* kSelect =
-    "SELECT ordinal, kind, is_open, is_unsettled, fields, packed_identity, packed_source_key, "
-    "packed_target_key FROM lockstep_mismatches WHERE result_id = $1 AND ";
+constexpr const char* kColumns =
+    "ordinal, kind, is_open, is_unsettled, fields, packed_identity, packed_source_key, "
+    "packed_target_key";
+
+// About the bytes that a mismatch takes once it is read, when its identity is there three times.
+constexpr const char* kSize =
+    "coalesce(length(fields), 0) + 3 * length(packed_identity) + "
+    "coalesce(length(packed_source_key), 0) + coalesce(length(packed_target_key), 0)";
 
 // Inserts many rows to a statement, to spare round trips.
 class BatchInsert {
@@ -123,7 +131,110 @@ std::vector<std::string> ranges_of(const MismatchFilter& filter) {
   return ranges;
 }
 
+// Reads one result's mismatches in order, in pages of a bounded number of bytes.
+class Pager {
+ public:
+  Pager(Store& store, int64_t result, const MismatchFilter& filter, int64_t after, uint64_t limit)
+      : store_(store), result_(result), filter_(filter), after_(after), left_(limit) {}
+
+  // Empty after the last.
+  std::vector<StoredMismatch> next() {
+    if (sizes_.empty() && left_ > 0) {
+      for (const Record& record : select(kSize, std::min(left_, kRowsPerRead))) {
+        sizes_.push_back(record.integer(0));
+      }
+    }
+    uint64_t count = 0;
+    for (int64_t bytes = 0; !sizes_.empty() && bytes < kLargestPage; sizes_.pop_front()) {
+      bytes += sizes_.front();
+      ++count;
+    }
+    std::vector<StoredMismatch> page;
+    for (const Record& record : select(kColumns, count)) {
+      after_ = page.emplace_back(read_mismatch(record)).ordinal;
+    }
+    left_ -= count;
+    return page;
+  }
+
+ private:
+  std::vector<Record> select(std::string_view items, uint64_t count) {
+    std::vector<std::string> pages;
+    for (const std::string& range : ranges_of(filter_)) {
+      pages.push_back(fmt::format(
+          "SELECT ordinal FROM (SELECT ordinal FROM {} AND result_id = $1 AND ordinal > $2 ORDER "
+          "BY ordinal LIMIT $3) r{}",
+          range, pages.size()));
+    }
+    if (pages.empty() || count == 0) {
+      return {};
+    }
+    std::vector<Value> parameters{Value::of_integer(result_), Value::of_integer(after_),
+                                  Value::of_integer(static_cast<int64_t>(count))};
+    parameters.insert(parameters.end(), filter_.column.empty() ? 0 : 1,
+                      Value::of_text(filter_.column));
+    return store_.query_with(
+        fmt::format("SELECT {} FROM lockstep_mismatches WHERE result_id = $1 AND ordinal IN ({} "
+                    "ORDER BY ordinal LIMIT $3) ORDER BY ordinal",
+                    items, join(pages, " UNION ALL ")),
+        parameters);
+  }
+
+  Store& store_;
+  int64_t result_;
+  const MismatchFilter& filter_;
+  int64_t after_;
+  uint64_t left_;
+  std::deque<int64_t> sizes_;  // Of the next mismatches.
+};
+
+// One step through the index for each name.
+std::vector<std::string> changed_columns(Store& store, int64_t result) {
+  const std::string next = "SELECT min(name) FROM lockstep_mismatch_columns WHERE result_id = $1";
+  std::vector<std::string> names;
+  for (Record found = store.query(next, {result})[0]; found.cells[0];
+       found = store.query(next + " AND name > $2", {result, names.back()})[0]) {
+    names.push_back(found.text(0));
+  }
+  return names;
+}
+
+// Returns how many of them were open.
+int64_t resolve_batch(Store& store, int64_t result, const std::vector<std::string>& columns,
+                      const std::vector<int64_t>& ordinals) {
+  const std::string chosen =
+      fmt::format("is_open = 1 AND result_id = $1 AND ordinal IN ({})", fmt::join(ordinals, ", "));
+  for (const std::string& column : columns) {
+    store.query("UPDATE lockstep_mismatch_columns SET is_open = 0 WHERE name = $2 AND " + chosen,
+                {result, column});
+  }
+  return std::ssize(
+      store.query("UPDATE lockstep_mismatches SET is_open = 0, resolved_at = $2 WHERE " + chosen +
+                      " RETURNING ordinal",
+                  {result, now_in_milliseconds()}));
+}
+
 }  // namespace
+
+Ordinals::Ordinals(std::initializer_list<int64_t> ordinals) {
+  for (const int64_t ordinal : ordinals) {
+    insert(ordinal);
+  }
+}
+
+void Ordinals::insert(int64_t ordinal) {
+  members_.resize(std::max(ordinal + 1, std::ssize(members_)));
+  members_[ordinal] = true;
+}
+
+int64_t Ordinals::next_after(int64_t ordinal) const {
+  while (++ordinal < std::ssize(members_)) {
+    if (members_[ordinal]) {
+      return ordinal;
+    }
+  }
+  return 0;
+}
 
 void insert_mismatches(Store& store, int64_t result, const TableResult& table,
                        const std::stop_token& stop) {
@@ -165,41 +276,15 @@ void delete_mismatches(Store& store, int64_t result) {
 std::vector<StoredMismatch> read_mismatches(Store& store, int64_t result,
                                             const MismatchFilter& filter, int64_t after,
                                             uint64_t limit) {
-  std::vector<std::string> pages;
-  for (const std::string& range : ranges_of(filter)) {
-    pages.push_back(
-        fmt::format("SELECT ordinal FROM (SELECT ordinal FROM {} AND result_id = $1 AND ordinal > "
-                    "$2 ORDER BY ordinal LIMIT $3) r{}",
-                    range, pages.size()));
-  }
-  std::vector<StoredMismatch> mismatches;
-  if (pages.empty()) {
-    return mismatches;
-  }
-  std::vector<Value> parameters{Value::of_integer(result), Value::of_integer(after),
-                                Value::of_integer(static_cast<int64_t>(limit))};
-  parameters.insert(parameters.end(), filter.column.empty() ? 0 : 1, Value::of_text(filter.column));
-  for (const Record& record :
-       store.query_with(fmt::format("{}ordinal IN ({} ORDER BY ordinal LIMIT $3) ORDER BY ordinal",
-                                    kSelect, join(pages, " UNION ALL ")),
-                        parameters)) {
-    mismatches.push_back(read_mismatch(record));
-  }
-  return mismatches;
+  return Pager(store, result, filter, after, limit).next();
 }
 
 void for_each_mismatch(Store& store, int64_t result, const MismatchFilter& filter,
                        std::optional<uint64_t> limit,
                        const std::function<void(const StoredMismatch&)>& visit) {
-  int64_t after = 0;
-  for (uint64_t left = limit.value_or(UINT64_MAX); left > 0;) {
-    const auto page = read_mismatches(store, result, filter, after, std::min(left, kRowsPerRead));
+  Pager pager(store, result, filter, 0, limit.value_or(UINT64_MAX));
+  for (auto page = pager.next(); !page.empty(); page = pager.next()) {
     std::ranges::for_each(page, visit);
-    if (page.size() < kRowsPerRead) {
-      return;
-    }
-    after = page.back().ordinal;
-    left -= page.size();
   }
 }
 
@@ -212,39 +297,28 @@ DifferenceSource stored_differences(Store& store, int64_t result, MismatchFilter
 }
 
 std::optional<Difference> find_mismatch(Store& store, int64_t result, const std::string& key) {
-  const auto found = store.query(kSelect + std::string("packed_identity = $2"),
-                                 {result, bytes_of(decode_key(key))});
+  const auto found = store.query(
+      fmt::format(
+          "SELECT {} FROM lockstep_mismatches WHERE result_id = $1 AND packed_identity = $2",
+          kColumns),
+      {result, bytes_of(decode_key(key))});
   return found.empty() ? std::nullopt : std::optional(read_mismatch(found[0]).difference);
 }
 
-uint64_t resolve_mismatches(Store& store, int64_t result, const std::vector<int64_t>& ordinals) {
+uint64_t resolve_mismatches(Store& store, int64_t result, const Ordinals& ordinals) {
   int64_t resolved = 0;
   store.transaction([&] {
     // Writing the result's row first makes two rechecks of it take turns.
     const std::string count =
         "UPDATE lockstep_results SET resolved = resolved + $2 WHERE id = $1 RETURNING resolved";
     store.query(count, {result, resolved});
-    for (size_t start = 0; start < ordinals.size(); start += kRowsPerRead) {
-      const std::span batch =
-          std::span(ordinals).subspan(start, std::min(kRowsPerRead, ordinals.size() - start));
-      const std::string chosen =
-          fmt::format(" AND result_id = $1 AND ordinal IN ({})", fmt::join(batch, ", "));
-      std::set<std::string> columns;
-      for (const Record& record : store.query(
-               "UPDATE lockstep_mismatches SET is_open = 0, resolved_at = $2 WHERE is_open = 1" +
-                   chosen + " RETURNING fields",
-               {result, now_in_milliseconds()})) {
-        ++resolved;
-        for (const FieldDifference& field : decode_fields(record.cells[0].value_or("[]"))) {
-          columns.insert(field.column);
-        }
+    const std::vector<std::string> columns = changed_columns(store, result);
+    for (int64_t next = ordinals.next_after(0); next != 0;) {
+      std::vector<int64_t> batch;
+      for (; next != 0 && batch.size() < kRowsPerUpdate; next = ordinals.next_after(next)) {
+        batch.push_back(next);
       }
-      for (const std::string& column : columns) {
-        store.query(
-            "UPDATE lockstep_mismatch_columns SET is_open = 0 WHERE name = $2 AND is_open = 1" +
-                chosen,
-            {result, column});
-      }
+      resolved += resolve_batch(store, result, columns, batch);
     }
     const auto total = store.query(count, {result, resolved});
     resolved = total.empty() ? 0 : total[0].integer(0);

@@ -22,12 +22,28 @@ struct MismatchFilter {
   std::optional<bool> is_open;
 };
 
+// A set of one result's ordinals, at a bit for each.
+class Ordinals {
+ public:
+  Ordinals(std::initializer_list<int64_t> ordinals = {});
+
+  void insert(int64_t ordinal);
+  bool empty() const { return members_.empty(); }
+
+  // The lowest above `ordinal`, or zero if there is none.
+  int64_t next_after(int64_t ordinal) const;
+
+ private:
+  std::vector<bool> members_;
+};
+
 // These two belong in the transaction that changes the result.
 void insert_mismatches(Store& store, int64_t result, const TableResult& table,
                        const std::stop_token& stop);
 void delete_mismatches(Store& store, int64_t result);
 
-// Up to `limit` after the ordinal `after`. The cost is that of the page, whatever the filter.
+// Up to `limit` after the ordinal `after`: fewer where they are large, and none only at the end.
+// The cost is that of the page, whatever the filter.
 std::vector<StoredMismatch> read_mismatches(Store& store, int64_t result,
                                             const MismatchFilter& filter, int64_t after,
                                             uint64_t limit);
@@ -44,6 +60,6 @@ DifferenceSource stored_differences(Store& store, int64_t result, MismatchFilter
 std::optional<Difference> find_mismatch(Store& store, int64_t result, const std::string& key);
 
 // Returns how many of the result's mismatches are resolved by now.
-uint64_t resolve_mismatches(Store& store, int64_t result, const std::vector<int64_t>& ordinals);
+uint64_t resolve_mismatches(Store& store, int64_t result, const Ordinals& ordinals);
 
 }  // namespace lockstep

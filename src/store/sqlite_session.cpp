@@ -46,6 +46,8 @@ class SqliteSession : public StoreSession {
                                                         : to_optional_text(value));
       }
     }
+    // The statement is kept, and would keep its copies of the parameters.
+    statement.bind(std::vector<Value>(parameters.size()));
     return records;
   }
 

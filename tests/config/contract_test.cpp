@@ -144,6 +144,22 @@ TEST(Contract, HugeAndEndlessDocumentsAreRefused) {
   }
 }
 
+TEST(Contract, ManyMappingsMayShareOneAnchor) {
+  std::string text =
+      "connections: {a: a.db}\nmappings:\n  t0: &shared {source: &side {connection: a}, target: "
+      "*side, recheck: &two 2, fields: {id: &hidden {exclude: true}";
+  for (int column = 0; column < 10; ++column) {
+    text += fmt::format(", c{}: *hidden", column);
+  }
+  text += "}}\n";
+  for (int table = 1; table < 5000; ++table) {
+    text += fmt::format("  t{}: {{<<: *shared, page_size: *two}}\n", table);
+  }
+  const Mapping last = read_contract(parse_document(text)).mappings.at(4999);
+  EXPECT_EQ(last.options.page_size, 2);
+  EXPECT_TRUE(last.options.fields.at("c9").exclude);
+}
+
 // The reader lists its keys when it meets one that is near none.
 TEST(Contract, TheJsonSchemaHasTheKeysOfTheReader) {
   const auto schema = nlohmann::json::parse(contract_schema());

@@ -40,6 +40,7 @@ class TestServer {
   const std::string& token() const { return token_; }
   std::string path(const std::string& name) const { return folder_.file(name); }
   std::string log() const { return process_->err_so_far(); }
+  int peak_megabytes() const { return process_->peak_megabytes(); }
 
   // Runs the program in the server's folder.
   Finished command(const std::vector<std::string>& arguments) const;

@@ -60,6 +60,17 @@ void Process::signal(int number) const {
 
 std::string Process::err_so_far() const { return read_file(streams_.file("err"), kLargestOutput); }
 
+int Process::peak_megabytes() const {
+  std::ifstream status("/proc/" + std::to_string(id_) + "/status");
+  int kilobytes = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  if (!(status >> kilobytes)) {
+    throw std::runtime_error("the process has ended");
+  }
+  return kilobytes / 1024;
+}
+
 Finished Process::wait() {
   int status = 0;
   waitpid(std::exchange(id_, 0), &status, 0);

@@ -32,6 +32,8 @@ class Process {
 
   void signal(int number) const;
   std::string err_so_far() const;
+  // The most memory that it has held so far.
+  int peak_megabytes() const;
   Finished wait();
 
  private:

@@ -75,8 +75,9 @@ void run_migrations(const MigrationTarget& target, const TravelRequest& request,
   }
   const auto standings =
       runner ? migrate::standings(target.migrations(), runner->history()) : read_standings(target);
-  const migrate::Itinerary itinerary =
-      migrate::plan_itinerary(target.migrations(), standings, request.goal);
+  migrate::Goal goal = request.goal;
+  goal.reverts_adopted |= request.dry_run;
+  const auto itinerary = migrate::plan_itinerary(target.migrations(), standings, goal);
   const auto note = [&](const migrate::Leg& leg) { outcome.ran.push_back(leg.migration->file); };
   if (request.baseline) {
     require_adoptable(target, standings, itinerary.legs.size(), outcome);

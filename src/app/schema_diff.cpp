@@ -21,7 +21,7 @@ schema::Plan diff_schemas(const SchemaDiffRequest& request) {
   const schema::Comparison comparison(states[0], states[1], request.compare);
   schema::Plan plan =
       comparison.plan(request.down ? schema::Direction::down : schema::Direction::up);
-  if (request.verify && !plan.operations.empty()) {
+  if (request.verify && plan.verdict() != Verdict::match) {
     comparison.verify(reader.scratch(comparison.engine(), states.data()));
     plan.verified = true;
   }

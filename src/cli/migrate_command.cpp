@@ -182,6 +182,10 @@ Command travel_command(Direction direction) {
     command.options.push_back(flag(
         "--baseline", "Adopt a database that has their schema already: record them, and run none",
         request.baseline));
+  } else {
+    command.options.push_back(flag("--allow-destructive",
+                                   "Revert migrations that --baseline adopted too",
+                                   request.goal.reverts_adopted));
   }
   return finish(std::move(command), arguments,
                 [&request](const MigrationTarget& target, MigrateOutcome& outcome) {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "schema/renames.h"
 #include "schema/steps.h"
+#include "schema/unmodelled.h"
 
 namespace lockstep::schema {
 namespace {
@@ -58,6 +59,7 @@ Comparison::Comparison(Snapshot& from, Snapshot& to, CompareOptions options)
                        to.engine);
   }
   engine_.reconcile(from, to);
+  options_.filter.withheld = half_read_relations(engine_, from, to);
   std::vector<Notice> notices;
   renames_ = resolve_renames(engine_, options_.renames, from, to, notices);
   if (renames_.empty()) {
@@ -110,33 +112,8 @@ Plan Comparison::plan(Direction direction) const {
   }
   append(plan.notices, scope_.notices);
   plan.unmanaged = scope_.unmanaged;
-  compare_unmodelled(up ? from_ : to_, up ? to_ : from_, plan);
+  compare_unmodelled(engine_, up ? from_ : to_, up ? to_ : from_, options_.filter, plan);
   return plan;
-}
-
-void Comparison::compare_unmodelled(const Snapshot& from, const Snapshot& to, Plan& plan) const {
-  std::map<std::pair<std::string, std::string>, std::array<const Unmodelled*, 2>> pairs;
-  for (const Unmodelled& each : from.unmodelled) {
-    pairs[{each.kind, each.name}][0] = &each;
-  }
-  for (const Unmodelled& each : to.unmodelled) {
-    pairs[{each.kind, each.name}][1] = &each;
-  }
-  for (const auto& [key, sides] : pairs) {
-    const auto& [kind, name] = key;
-    const auto [before, after] = sides;
-    if (!options_.filter.includes(engine_, name) || options_.filter.excludes(engine_, name)) {
-      continue;
-    }
-    if (before != nullptr && after != nullptr) {
-      plan.unmodelled.push_back({kind, name, *before == *after ? Status::same : Status::different});
-    } else if (from.from_models != to.from_models && (before == nullptr ? from : to).from_models) {
-      plan.unmanaged.push_back({kind, name});
-    } else {
-      plan.unmodelled.push_back(
-          {kind, name, after == nullptr ? Status::only_in_from : Status::only_in_to});
-    }
-  }
 }
 
 void Comparison::verify(Scratch& scratch) const {
@@ -145,15 +122,15 @@ void Comparison::verify(Scratch& scratch) const {
   // Owners are set whether or not they are compared: privileges depend on them.
   const PlanOptions faithful{.owners = true};
   const std::string setup = engine_.script(emit(Changes(engine_, empty, from_, faithful)), {});
-  require_arrival(scratch, "the copy of the first state", setup, from_);
-  require_arrival(scratch, "the plan", plan(Direction::up).script, to_);
-  require_arrival(scratch, "the reverse plan", plan(Direction::down).script, from_);
+  require_arrival(scratch, "the copy of the first state", {.script = setup}, from_);
+  require_arrival(scratch, "the plan", plan(Direction::up), to_);
+  require_arrival(scratch, "the reverse plan", plan(Direction::down), from_);
 }
 
-void Comparison::require_arrival(Scratch& scratch, const std::string& name,
-                                 const std::string& script, const Snapshot& wanted) const {
+void Comparison::require_arrival(Scratch& scratch, const std::string& name, const Plan& plan,
+                                 const Snapshot& wanted) const {
   try {
-    scratch.run({{.name = name, .text = script}});
+    scratch.run({{.name = name, .text = plan.script}});
   } catch (const Error& error) {
     if (error.error_class() == ErrorClass::runtime) {
       throw;
@@ -176,6 +153,12 @@ void Comparison::require_arrival(Scratch& scratch, const std::string& name,
   if (!left.empty()) {
     throw config_error("VERIFY_FAILED", "on scratch, {} ran but left this to do: {}", name,
                        join(left, ", "));
+  }
+  if (left = unmodelled_left(engine_, plan, reached, wanted); !left.empty()) {
+    throw config_error("VERIFY_FAILED",
+                       "{} does not arrive, since no SQL is planned for {}; make that change by "
+                       "hand, or leave it out with --exclude",
+                       name, join(left, ", "));
   }
 }
 

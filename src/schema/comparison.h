@@ -51,15 +51,14 @@ class Comparison {
   Plan plan(Direction direction) const;
 
   // Builds the first state on scratch, runs the plan and then its reverse, and throws VERIFY_FAILED
-  // unless each arrives.
+  // unless each arrives. A difference in what is not modelled counts too.
   void verify(Scratch& scratch) const;
 
  private:
   Plan plan_between(const Snapshot& from, const Snapshot& to,
                     const std::vector<Rename>& renames) const;
-  void require_arrival(Scratch& scratch, const std::string& name, const std::string& script,
+  void require_arrival(Scratch& scratch, const std::string& name, const Plan& plan,
                        const Snapshot& wanted) const;
-  void compare_unmodelled(const Snapshot& from, const Snapshot& to, Plan& plan) const;
 
   const Engine& engine_;
   Snapshot& from_;

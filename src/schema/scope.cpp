@@ -153,7 +153,9 @@ void erase_unmet_options(Snapshot& state, const Snapshot& other) {
 void apply_filter(const Engine& engine, const Snapshot& from, Snapshot& to, const Filter& filter,
                   Scope& scope) {
   const auto is_out = [&](const Snapshot& state, const Object& object) {
-    const auto excluded = [&](const Object& each) { return filter.excludes(engine, each.name); };
+    const auto excluded = [&](const Object& each) {
+      return filter.withheld.contains(each.id()) || filter.excludes(engine, each.name);
+    };
     const auto included = [&](const Object& each) { return filter.includes(engine, each.name); };
     return any_keeper(engine, state, object, excluded) ||
            !any_keeper(engine, state, object, included);
@@ -173,7 +175,8 @@ void apply_filter(const Engine& engine, const Snapshot& from, Snapshot& to, cons
       untouched.push_back(to.add(object).id());
     }
   }
-  if (!filter.include.empty() && compared.empty() && untouched.size() == from.objects.size()) {
+  if (!filter.include.empty() && filter.withheld.empty() && compared.empty() &&
+      untouched.size() == from.objects.size()) {
     throw config_error("INVALID_OPTION", "--include {} leaves no object to compare",
                        join(filter.include, ", "));
   }
@@ -207,7 +210,7 @@ Scope narrow(const Engine& engine, Snapshot& from, Snapshot& to, const Filter& f
     ModelScope(engine, to.from_models ? to : from, to.from_models ? from : to, scope)
         .apply(to.from_models);
   }
-  if (!filter.include.empty() || !filter.exclude.empty()) {
+  if (!filter.include.empty() || !filter.exclude.empty() || !filter.withheld.empty()) {
     apply_filter(engine, from, to, filter, scope);
   }
   std::ranges::sort(scope.unmanaged);

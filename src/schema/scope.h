@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace lockstep::schema {
 struct Filter {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
+  std::set<std::string> withheld;  // Ids that are left out whatever the globs say.
 
   // Whether one of the globs fits a name, with or without its quotes, arguments or default schema.
   bool includes(const Engine& engine, std::string_view name) const;

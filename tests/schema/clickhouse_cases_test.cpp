@@ -5,6 +5,7 @@
 //   keeps     a query that gives the same rows before the plan, after it, and after its reverse
 //   then      statements that must succeed after the plan
 //   plan      the operations
+// Every table of old holds rows, by which row_judge.h judges the plan.
 
 #include <gtest/gtest.h>
 
@@ -14,6 +15,7 @@
 #include "base/text.h"
 #include "engines/clickhouse/client.h"
 #include "schema/postgres_support.h"
+#include "schema/row_judge.h"
 #include "support/paths.h"
 
 namespace lockstep::test {
@@ -92,14 +94,21 @@ TEST_P(ClickHouseCase, ArrivesAndReturnsWithItsRows) {
   const Finished up = schema_diff(database.url(), new_file, options({"--format=sql"}));
   const Finished down = schema_diff(database.url(), new_file, options({"--format=sql", "--down"}));
   EXPECT_EQ(up.code, section["plan"].empty() ? 0 : 1);
+  const Finished plan = schema_diff(database.url(), new_file, options({"--format=json"}));
+  const Finished reverse =
+      schema_diff(database.url(), new_file, options({"--format=json", "--down"}));
+  const RowJudge judge(database);
   database.execute(up.out);
+  EXPECT_EQ(judge.faults_after(plan.out), "");
   EXPECT_EQ(catalog_of(database), catalog_of(wanted));
   EXPECT_EQ(plan_of(database.url(), wanted.url()), "");
   EXPECT_EQ(plan_of(put(files, "both.sql", section["old"] + up.out), wanted.url()), "");
   EXPECT_EQ(rows(database), kept);
   database.execute(section["then"]);
 
+  const RowJudge reverse_judge(database, RowJudge::Coverage::any);
   database.execute(down.out);
+  EXPECT_EQ(reverse_judge.faults_after(reverse.out), "");
   EXPECT_EQ(catalog_of(database), catalog);
   EXPECT_EQ(plan_of(database.url(), old_file), "");
   EXPECT_EQ(rows(database), kept);

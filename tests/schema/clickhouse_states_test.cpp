@@ -198,6 +198,18 @@ TEST_F(ClickHouseStates, VerifyRunsOnScratchAndLeavesNothing) {
   EXPECT_THAT(diff(from, to, {"--verify"}).err, HasSubstr("give --scratch URL"));
 }
 
+TEST_F(ClickHouseStates, ARefreshThatReplacesATablesRowsIsDestructive) {
+  const std::string table = "CREATE TABLE t (a UInt8) ORDER BY a;";
+  const auto view = [](const std::string& mode, const std::string& value) {
+    return fmt::format("CREATE MATERIALIZED VIEW m REFRESH EVERY 1 DAY {} TO t AS SELECT {} AS a",
+                       mode, value);
+  };
+  EXPECT_EQ(plan("", table + view("", "1")), "create_table t\ncreate_materialized_view m\n");
+  EXPECT_EQ(plan(table, table + view("", "1")),
+            "create_materialized_view m [destructive, data_loss]\n");
+  EXPECT_THAT(plan(table + view("APPEND", "1"), table + view("", "1")), HasSubstr("data_loss"));
+}
+
 TEST_F(ClickHouseStates, AReaderSeesTheSchemaWithoutHistoryTables) {
   const std::string table = "CREATE TABLE t (a UInt8) ORDER BY a;\n";
   const Database database("clickhouse",

@@ -140,6 +140,31 @@ TEST_P(Migrate, RecordsHowFarAFailureGotAndGoesOnFromThere) {
   project.expect(0, {"status"});
 }
 
+TEST_P(Migrate, RevertsAnAdoptedMigrationOnlyWithConsent) {
+  const Project project(GetParam());
+  const auto reversible = [&](const std::string& table) {
+    return project.create(table) + "-- rollback\nDROP TABLE " + table + ";\n";
+  };
+  project.database.execute(project.create("a") + "INSERT INTO a VALUES (5);");
+  project.write("m/1_a.sql", reversible("a"));
+  project.expect(0, {"up", "--baseline"});
+  project.write("m/2_b.sql", reversible("b"));
+  project.write("m/1_a.sql", "-- Edited.\n" + reversible("a"));
+  project.expect(0, {"up", "--accept-edited", "1"});
+
+  EXPECT_THAT(project.expect(2, {"down", "--to", "0"}), HasSubstr("DESTRUCTIVE_CHANGE"));
+  EXPECT_TRUE(project.has_table("b"));
+  project.expect(0, {"down"});
+  EXPECT_THAT(project.expect(2, {"down"}), HasSubstr("1_a.sql was adopted with --baseline"));
+  EXPECT_THAT(project.expect(0, {"down", "--dry-run"}), HasSubstr("DROP TABLE a"));
+  EXPECT_EQ(project.database.execute("SELECT n FROM a;"), "5");
+
+  project.expect(0, {"down", "--allow-destructive"});
+  project.expect(0, {"up", "--to", "1"});
+  project.expect(0, {"down"});
+  EXPECT_FALSE(project.has_table("a"));
+}
+
 TEST_P(Migrate, RefusesASecondRunnerAndSurvivesAKilledOne) {
   const Project project(GetParam());
   const std::map<std::string, std::string> waits{

@@ -1,5 +1,5 @@
 // A file of tests/cases/schemas_mysql or schemas_sqlite has these parts, each after "== NAME":
-//   old, new   the two states; the first may hold rows
+//   old, new   the two states; every table of the first holds rows, for row_judge.h
 //   plan       the operations
 //   options    for the diff
 //   keeps      queries that give the same rows before the plan, after it, and after its reverse
@@ -14,6 +14,7 @@
 
 #include "base/text.h"
 #include "schema/postgres_support.h"
+#include "schema/row_judge.h"
 #include "support/paths.h"
 
 namespace lockstep::test {
@@ -84,19 +85,26 @@ TEST_P(EngineCases, ThePlanArrivesAndItsReverseReturns) {
       database, parts.contains("options") ? split(trim(parts["options"]), ' ') : Options());
   const auto rows = [&] { return parts.contains("keeps") ? database.execute(parts["keeps"]) : ""; };
   const std::string kept = rows();
-  EXPECT_EQ(plan_of(database.url(), wanted, with(options, {"--verify"})), parts["plan"]);
+  const Finished plan =
+      schema_diff(database.url(), wanted, with(options, {"--verify", "--format=json"}));
+  const Finished reverse = schema_diff(before, wanted, with(options, {"--down", "--format=json"}));
+  EXPECT_EQ(plan_lines(plan), parts["plan"]);
+  const RowJudge judge(database);
 
   // Applications turn foreign keys on, and a rebuild must not cascade then.
   const std::string prefix = GetParam().server == "sqlite" ? "PRAGMA foreign_keys = ON;\n" : "";
   database.execute(prefix + schema_diff(before, wanted, with(options, {"--format", "sql"})).out);
+  EXPECT_EQ(judge.faults_after(plan.out), "");
   EXPECT_EQ(plan_of(database.url(), wanted, scratch_for(database)), "");
   EXPECT_EQ(rows(), kept);
   if (const std::string_view then = trim(parts["then"]); !then.empty()) {
     EXPECT_EQ(database.execute(std::string(then.substr(0, then.find(" => ")))),
               then.substr(then.find(" => ") + 4));
   }
+  const RowJudge reverse_judge(database, RowJudge::Coverage::any);
   database.execute(prefix +
                    schema_diff(before, wanted, with(options, {"--format", "sql", "--down"})).out);
+  EXPECT_EQ(reverse_judge.faults_after(reverse.out), "");
   EXPECT_EQ(plan_of(database.url(), before), "");
   EXPECT_EQ(rows(), kept);
 }

@@ -4,15 +4,18 @@
 //   server: NAME            the only server that can run the case
 //   keeps: QUERY            gives the same rows before the plan, after it, and after its reverse
 //   then: QUERY => ROWS     what a query gives after the plan
+// Every table of old.sql holds rows, by which row_judge.h judges the plan.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/text.h"
 #include "schema/postgres_support.h"
+#include "schema/row_judge.h"
 #include "support/paths.h"
 
 namespace lockstep::test {
@@ -105,7 +108,9 @@ TEST_P(SchemaCase, ArrivesAndReturnsWithItsRows) {
   const Database database(each.server, each.text("old.sql"));
   const Database before(each.server, each.text("old.sql"));
   const Database after(each.server, each.text("new.sql"));
-  ASSERT_EQ(plan_of(database.url(), after.url(), each.options()), each.plan());
+  const Finished plan = schema_diff(database.url(), after.url(), each.options({"--format=json"}));
+  ASSERT_EQ(plan_lines(plan), each.plan());
+  const RowJudge judge(database);
   const std::string kept = join(each.directives("keeps"), ";");
   const std::string rows = database.execute(kept);
   ASSERT_EQ(rows.empty(), kept.empty());
@@ -113,8 +118,11 @@ TEST_P(SchemaCase, ArrivesAndReturnsWithItsRows) {
   const Finished up = schema_diff(database.url(), after.url(), each.options({"--format=sql"}));
   const Finished down =
       schema_diff(database.url(), after.url(), each.options({"--format=sql", "--down"}));
+  const Finished reverse =
+      schema_diff(database.url(), after.url(), each.options({"--format=json", "--down"}));
   EXPECT_EQ(up.code, each.plan().empty() ? 0 : 1);
   database.execute(up.out);
+  EXPECT_EQ(judge.faults_after(plan.out), "");
   expect_same_schema(database, after);
   EXPECT_EQ(plan_of(database.url(), after.url(), each.options()), "");
   EXPECT_EQ(database.execute(kept), rows);
@@ -124,10 +132,52 @@ TEST_P(SchemaCase, ArrivesAndReturnsWithItsRows) {
               line.substr(arrow + 4));
   }
 
+  const RowJudge reverse_judge(database, RowJudge::Coverage::any);
   database.execute(down.out);
+  EXPECT_EQ(reverse_judge.faults_after(reverse.out), "");
   expect_same_schema(database, before);
   EXPECT_EQ(plan_of(database.url(), before.url()), "");
   EXPECT_EQ(database.execute(kept), rows);
+}
+
+// The objects that a plan drops in one transaction and makes again in a later one.
+std::vector<std::string> absent_at_a_commit(const nlohmann::json& plan) {
+  std::set<std::string> dropped;
+  std::set<std::string> committed;
+  std::vector<std::string> absent;
+  for (const auto& operation : plan.at("operations")) {
+    const std::string type = operation.at("type");
+    const std::string id = operation.at("kind").dump() + operation.at("object").dump();
+    if (!operation.at("transactional")) {
+      committed.merge(dropped);
+    }
+    const bool only_speeds_up = type == "drop_index" && !contains(operation.dump(), "unique on");
+    if (type.starts_with("drop_") && !only_speeds_up) {
+      dropped.insert(id);
+    } else if ((type.starts_with("add_") || type.starts_with("create_")) &&
+               committed.contains(id)) {
+      absent.push_back(id);
+    }
+  }
+  return absent;
+}
+
+TEST_P(SchemaCase, ArrivesOnlineWithNothingAbsentAtACommit) {
+  const Case& each = GetParam();
+  const Database database(each.server, each.text("old.sql"));
+  const Database after(each.server, each.text("new.sql"));
+  const auto online = [&](const std::string& format) {
+    std::vector<std::string> options = each.options({format});
+    std::erase(options, "--online");
+    options.emplace_back("--online");
+    return schema_diff(database.url(), after.url(), options).out;
+  };
+  const std::string plan = online("--format=json");
+  EXPECT_EQ(join(absent_at_a_commit(nlohmann::json::parse(plan)), ", "), "");
+  const RowJudge judge(database);
+  database.execute(online("--format=sql"));
+  EXPECT_EQ(judge.faults_after(plan), "");
+  EXPECT_EQ(plan_of(database.url(), after.url(), each.options()), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Postgres, SchemaCase, testing::ValuesIn(all_cases()),

@@ -211,8 +211,44 @@ class ViewHandler : public RelationHandler {
   }
 };
 
+// Each refresh of such a view replaces all the rows of a table that outlives the view.
+bool overwrites_target(const Object& view) {
+  return view.spec.has("refresh") && view.spec.has("to") && !view.spec.has("append");
+}
+
+// Whether a new view overwrites a table whose rows were not its predecessor's to replace.
+bool overwrites_rows(const Object& view, const Changes& changes) {
+  if (!overwrites_target(view)) {
+    return false;
+  }
+  const Object* before = changes.from().find(view.id());
+  if (before != nullptr && overwrites_target(*before) && !changes.differs(*before, view, "to")) {
+    return changes.differs(*before, view, "query");
+  }
+  const std::string target = read_whole(view.spec["to"], [](Cursor& in) { return in.relation(); });
+  return changes.fate(make_id(kTable, target)) != Fate::created;
+}
+
 class MaterializedViewHandler : public RelationHandler {
  public:
+  void create(const Object& to, Steps& steps) const override {
+    const Changes& changes = steps.changes();
+    Relation view = relation_in(changes, Side::to, to);
+    Step& step = steps.create(to, "create_" + to.kind, readers);
+    const bool is_rebuilt = changes.fate(to.id()) == Fate::rebuilt;
+    if (is_rebuilt && to.spec.has("append") && to.spec.has("to")) {
+      view.spec.set("start", "EMPTY");  // A refresh out of turn would add its rows a second time.
+    }
+    if (overwrites_rows(to, changes)) {
+      step.risks({Hazard::data_loss}).operation.reason =
+          "without APPEND, each refresh replaces all the rows of " + to.spec["to"];
+    } else if (is_rebuilt && !to.spec.has("refresh")) {
+      step.takes_away().operation.reason =
+          "stop writers first, since rows that arrive while the view is away never reach it";
+    }
+    step.sql("{}", create_statement(view));
+  }
+
   Fate diff(const Object& from, const Object& to, const Changes& changes) const override {
     Names changed = view_changes(from, to, changes);
     if (changed.empty()) {

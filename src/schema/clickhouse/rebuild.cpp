@@ -8,11 +8,13 @@ namespace {
 bool loses_values(const TableChange& change) {
   for (const Part* column : change.from.all(kColumn)) {
     const Part* wanted = change.to.find(kColumn, column->name);
-    if (!is_stored(*column)) {
+    if (wanted == nullptr ? is_stored(*column) : loses_readings(*column, *wanted, change)) {
+      return true;
+    }
+    if (wanted == nullptr || column->spec["default"].starts_with("EPHEMERAL")) {
       continue;
     }
-    if (wanted == nullptr || !is_stored(*wanted) ||
-        (change.changes(column->name, "ttl") && wanted->spec.has("ttl")) ||
+    if ((change.changes(column->name, "ttl") && wanted->spec.has("ttl")) ||
         (change.changes(column->name, kType) &&
          conversion_hazards(column->spec[kType], wanted->spec[kType])
              .contains(Hazard::data_loss))) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "schema/clickhouse/late_columns.h"
 #include "schema/clickhouse/syntax/canonical.h"
 
 namespace lockstep::schema::clickhouse {
@@ -79,6 +80,11 @@ std::string ephemeral_obstacle(const TableChange& change) {
     }
   }
   return "";
+}
+
+std::string late_key_obstacle(const TableChange& change) {
+  const Part* column = unwritable_column(change);
+  return column == nullptr ? "" : "the default of the key column " + shown_name(column->name);
 }
 
 // Comments can be altered on any engine, columns on few, and the rest only on MergeTree.
@@ -159,8 +165,9 @@ Names TableChange::appended_key_columns() const {
 }
 
 std::string TableChange::obstacle() const {
-  for (const auto find : {key_obstacle, setting_obstacle, ephemeral_obstacle,
-                          from.is_merge_tree() ? key_column_obstacle : engine_obstacle}) {
+  for (const auto find :
+       {key_obstacle, setting_obstacle, ephemeral_obstacle,
+        from.is_merge_tree() ? key_column_obstacle : engine_obstacle, late_key_obstacle}) {
     if (std::string found = find(*this); !found.empty()) {
       return found;
     }
@@ -171,6 +178,15 @@ std::string TableChange::obstacle() const {
 bool deletes_rows(const Spec& canonical_table) {
   const std::string& ttl = canonical_table["ttl"];
   return contains(ttl, " DELETE") || contains(ttl, " GROUP BY");
+}
+
+bool loses_readings(const Part& from, const Part& to, const TableChange& change) {
+  if (is_stored(to) || from.spec["default"].starts_with("EPHEMERAL")) {
+    return false;
+  }
+  return change.changes(from.name, "default") ||
+         (change.changes(from.name, kType) &&
+          conversion_hazards(from.spec[kType], to.spec[kType]).contains(Hazard::data_loss));
 }
 
 bool loses_rows(const TableChange& change) {

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "base/text.h"
+#include "schema/clickhouse/late_columns.h"
 #include "schema/clickhouse/syntax/canonical.h"
 #include "schema/clickhouse/syntax/ddl.h"
 #include "schema/clickhouse/table_change.h"
@@ -64,13 +65,17 @@ class Planner {
 
   TablePlan plan() {
     drop_parts();
+    write_late_columns();
     change_settings();
     add_columns();
     for (const auto& [name, attributes] : change_.columns) {
-      alter_column(*from_.find(kColumn, name), *to_.find(kColumn, name), attributes);
+      const Part& column = *from_.find(kColumn, name);
+      alter_column(must_be_written(column, change_) ? as_written(column) : column,
+                   *to_.find(kColumn, name), attributes);
     }
     change_clauses();
     add_parts();
+    drop_constraints();
     move_columns();
     TablePlan result{.early = std::exchange(operations_, {})};
     drop_columns();
@@ -129,11 +134,34 @@ class Planner {
 
   void drop_parts() {
     for (const Part& part : from_.parts) {
-      if (std::string reason; part.kind != kColumn && is_replaced(part, to_, reason)) {
-        Operation& operation = start("drop_" + part.kind, &part, definition_of(part), "");
-        operation.reason = reason;
-        operation.takes_away = to_.find(part.kind, part.name) == nullptr;
-        alter("DROP {} {}", to_upper(part.kind), sql_name(part.name));
+      if (std::string reason;
+          part.kind != kColumn && part.kind != kConstraint && is_replaced(part, to_, reason)) {
+        drop_part(part, reason);
+      }
+    }
+  }
+
+  // After their successors are added: the server never checks the rows that came in between.
+  void drop_constraints() {
+    for (const Part* constraint : change_.dropped(kConstraint)) {
+      drop_part(*constraint, "");
+    }
+  }
+
+  void drop_part(const Part& part, const std::string& reason) {
+    Operation& operation = start("drop_" + part.kind, &part, definition_of(part), "");
+    operation.reason = reason;
+    operation.takes_away = to_.find(part.kind, part.name) == nullptr;
+    alter("DROP {} {}", to_upper(part.kind), sql_name(part.name));
+  }
+
+  void write_late_columns() {
+    for (const Part* column : from_.all(kColumn)) {
+      if (must_be_written(*column, change_)) {
+        Operation& operation = start("materialize_column", column, "", "");
+        operation.reason = "so that rows which do not store it keep their values";
+        operation.sql = writing_statements(*column, from_);
+        risk(Hazard::table_rewrite);
       }
     }
   }
@@ -153,7 +181,8 @@ class Planner {
   void add_part(const Part& part, const Part* previous_index) {
     const std::string name = to_upper(part.kind) + ' ' + sql_name(part.name);
     const bool has_place = part.kind == kIndex && &part != to_.all(kIndex).back();
-    alter("ADD {} {}{}", name, definition_of(part),
+    const bool replaces = part.kind == kConstraint && from_.find(part.kind, part.name) != nullptr;
+    alter("{}ADD {} {}{}", replaces ? "DROP " + name + ", " : "", name, definition_of(part),
           !has_place                  ? ""
           : previous_index == nullptr ? " FIRST"
                                       : " AFTER " + sql_name(previous_index->name));
@@ -253,12 +282,8 @@ class Planner {
       alter("MODIFY COLUMN {} {}{}", sql_name(to.name),
             to.spec.has(kType) ? to.spec[kType] + ' ' : "", clause_of(to, attribute));
     }
-    if (attribute == "default" && is_stored(from) && from_.stores_rows()) {
-      operations_.back().reason =
-          "rows that are older than the column follow its default, unless it was materialized";
-    }
-    if (is_stored(from) &&
-        (attribute == "ttl" ? is_set : attribute == "default" && !is_stored(to))) {
+    if (attribute == "ttl" ? is_set && is_stored(from)
+                           : attribute == "default" && loses_readings(from, to, change_)) {
       risk(Hazard::data_loss);
     }
   }
@@ -289,7 +314,7 @@ class Planner {
         risk(hazard);
       }
     }
-    if (is_stored(from) && !is_stored(to)) {
+    if (loses_readings(from, to, change_)) {
       risk(Hazard::data_loss);
     }
   }

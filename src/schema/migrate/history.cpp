@@ -63,6 +63,11 @@ History::History(Session* session)
            fmt::format("SELECT {} FROM {} ORDER BY id", kColumns, session->history_table()))) {
     const Event event = parse_event(row);
     latest_[event.number] = event;
+    if (event.status == Event::Status::baseline) {
+      adopted_.insert(event.number);
+    } else if (event.status == Event::Status::done) {
+      adopted_.erase(event.number);
+    }
     last_id_ = parse_integer(row[0]).value_or(last_id_);
   }
 }
@@ -114,7 +119,7 @@ std::vector<Standing> standings(const std::vector<Migration>& migrations, const 
   std::map<int64_t, Standing> by_number;
   for (const auto& [number, event] : history.latest()) {
     if (state_after(event) != State::pending) {
-      by_number[number] = {number, event.file, State::missing, event};
+      by_number[number] = {number, event.file, State::missing, event, history.is_adopted(number)};
     }
   }
   const int64_t newest = by_number.empty() ? 0 : by_number.rbegin()->first;

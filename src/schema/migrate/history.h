@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ class History {
 
   const std::map<int64_t, Event>& latest() const { return latest_; }
 
+  // Whether the migration was recorded by --baseline, and has not been run or reverted since.
+  bool is_adopted(int64_t number) const { return adopted_.contains(number); }
+
   // Events wait for the next flush, so that one write ends a statement and starts the next.
   void note(Event event);
   void flush();
@@ -49,6 +53,7 @@ class History {
   bool exists_ = false;
   int64_t last_id_ = 0;
   std::map<int64_t, Event> latest_;
+  std::set<int64_t> adopted_;
   std::vector<Event> unwritten_;
 };
 
@@ -68,6 +73,7 @@ struct Standing {
   std::string file;
   State state = State::pending;
   std::optional<Event> event;
+  bool is_adopted = false;
 };
 
 std::string_view to_string(Standing::State state);

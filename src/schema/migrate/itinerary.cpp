@@ -67,6 +67,13 @@ Leg leg_of(const Migration& migration, const Standing& standing, const Goal& goa
                        migration.file, migration.number);
   }
   Leg leg{&migration, goal.direction};
+  if (standing.is_adopted && !goal.reverts_adopted && !leg.statements().empty()) {
+    throw config_error("DESTRUCTIVE_CHANGE",
+                       "nothing was reverted: {} was adopted with --baseline, so its rollback "
+                       "would remove what the database had before, with its rows; see it with "
+                       "--dry-run, and give --allow-destructive if that is meant",
+                       migration.file);
+  }
   if (standing.state == State::partly_applied || standing.state == State::partly_reverted) {
     leg.start = resuming_point(leg, *standing.event, goal.resume);
   }

@@ -18,6 +18,8 @@ struct Goal {
   enum class Resume { refuse, retry, skip } resume = Resume::refuse;
 
   std::vector<int64_t> accepted_edits;
+
+  bool reverts_adopted = false;  // The user's consent to running the rollback of such a migration.
 };
 
 // One migration to run, from one of its statements on.

@@ -44,7 +44,7 @@ void link_keys(Snapshot& state);
 inline ddl::Tokens tokenize(std::string_view sql) { return ddl::tokenize(sql, ddl::Syntax::mysql); }
 
 // The object's own name, as SQL.
-inline std::string quoted(std::string_view object_name) {
+inline std::string quoted_name(std::string_view object_name) {
   return quote_name(ddl::own_name(object_name));
 }
 

@@ -9,13 +9,13 @@ using namespace ddl;
 std::string definition_of(const Object& part, const std::string& inherited) {
   const Spec& spec = part.spec;
   if (part.kind == kIndex) {
-    const std::string name = own_name(part.name) == kPrimary ? "" : quoted(part.name) + ' ';
+    const std::string name = own_name(part.name) == kPrimary ? "" : quoted_name(part.name) + ' ';
     return fmt::format("{} {}{}", spec[kIndexKind], name, spec[kDefinition]);
   }
   if (part.kind != kColumn) {
-    return fmt::format("CONSTRAINT {} {}", quoted(part.name), spec[kDefinition]);
+    return fmt::format("CONSTRAINT {} {}", quoted_name(part.name), spec[kDefinition]);
   }
-  std::string sql = quoted(part.name) + ' ' + spec[kType];
+  std::string sql = quoted_name(part.name) + ' ' + spec[kType];
   const auto add = [&](std::string_view keyword, std::string_view attribute) {
     sql += spec.has(attribute) ? fmt::format(" {}{}", keyword, spec[attribute]) : "";
   };

@@ -65,7 +65,7 @@ std::string read_marked_labels(Client& client, const std::string& table, const O
   for (const Token& token : tokenize(column.spec[kType])) {
     if (token.kind == Token::Kind::string && contains(token.text, "?")) {
       const uint64_t number = is_set ? uint64_t{1} << index : index + 1;
-      labels += client.query(label_query(table, quoted(column.name), number)).at(0).at(0);
+      labels += client.query(label_query(table, quoted_name(column.name), number)).at(0).at(0);
     }
     index += token.kind == Token::Kind::string ? 1 : 0;
   }
@@ -76,7 +76,7 @@ std::string read_marked_labels(Client& client, const std::string& table, const O
 std::string read_default(Client& client, const std::string& table, const Object& column) {
   return client
       .query(fmt::format("SELECT DEFAULT({0}) FROM (SELECT {0}, COUNT(*) FROM {1} WHERE FALSE) t",
-                         quoted(column.name), table))
+                         quoted_name(column.name), table))
       .at(0)
       .at(0);
 }
@@ -118,7 +118,7 @@ void restore_characters(Client& client, Object& column) {
   if (!holds_wide_characters(column)) {
     return;
   }
-  const std::string table = quoted(name_of(column.parent));
+  const std::string table = quoted_name(name_of(column.parent));
   if (contains(column.spec[kType], "?")) {
     restore(kType, [&] { return read_marked_labels(client, table, column); }, column);
   }

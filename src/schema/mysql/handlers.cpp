@@ -6,6 +6,7 @@
 #include "schema/mysql/canonical.h"
 #include "schema/mysql/catalog.h"
 #include "schema/mysql/tables.h"
+#include "schema/mysql/ties.h"
 
 namespace lockstep::schema::mysql {
 namespace {
@@ -37,7 +38,7 @@ class TableHandler : public BaseHandler {
     steps.add(from, "drop_table", drop_tables)
         .outside_transaction()
         .risks({Hazard::data_loss})
-        .sql("DROP TABLE {}", quoted(from.name));
+        .sql("DROP TABLE {}", quoted_name(from.name));
   }
 
   std::vector<std::string> unmanaged_attributes() const override {
@@ -67,17 +68,18 @@ class ColumnHandler : public PartHandler {
                ? Fate::reshaped
                : Fate::altered;
   }
+
+  void escalate(const Object& from, Changes& changes) const override {
+    if (is_remade(from.id(), changes)) {
+      rebuild_users(from, changes);
+    }
+  }
 };
 
 // Indexes and checks.
 class KeyHandler : public PartHandler {
  public:
   Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::rebuilt; }
-
-  Fate react(const Object&, const Object& cause, const Changes& changes) const override {
-    const Object* column = changes.to().find(cause.id());
-    return column != nullptr && changes_storage(cause, *column) ? Fate::rebuilt : Fate::kept;
-  }
 };
 
 class ForeignKeyHandler : public KeyHandler {
@@ -118,8 +120,8 @@ class ProgramHandler : public BaseHandler {
                to.spec[kSqlMode]);
     }
     if (to.kind == kTrigger) {
-      step.sql("CREATE TRIGGER {} {} ON {} FOR EACH ROW {}", quoted(to.name), to.spec["event"],
-               quoted(name_of(to.parent)), to.spec[kDefinition]);
+      step.sql("CREATE TRIGGER {} {} ON {} FOR EACH ROW {}", quoted_name(to.name), to.spec["event"],
+               quoted_name(name_of(to.parent)), to.spec[kDefinition]);
     } else {
       step.sql("{}", to.spec[kDefinition]);
     }
@@ -139,7 +141,7 @@ class ProgramHandler : public BaseHandler {
   // Nothing stops the drop of what another program uses.
   void drop(const Object& from, Steps& steps) const override {
     Step& step = steps.add(from, "drop_" + from.kind, drop_programs).outside_transaction();
-    step.sql("DROP {} {}", to_upper(from.kind), quoted(from.name));
+    step.sql("DROP {} {}", to_upper(from.kind), quoted_name(from.name));
     step.operation.takes_away = steps.changes().fate(from.id()) == Fate::dropped;
   }
 };

@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "schema/mysql/canonical.h"
 #include "schema/mysql/catalog.h"
 #include "schema/mysql/definitions.h"
 #include "schema/mysql/tables.h"
+#include "schema/mysql/ties.h"
 #include "schema/mysql/types.h"
 
 namespace lockstep::schema::mysql {
@@ -19,16 +21,12 @@ struct Clause {
   std::string from;
   std::string to;
   std::set<Hazard> hazards;
+  std::string sequel;  // For an ALTER TABLE right after that one.
+  bool needs_strict_mode = false;
 };
 
-bool counts(const Object& column) {
-  return Cursor(tokenize(column.spec[kExtra])).skip_past("AUTO_INCREMENT");
-}
 bool has_check(const Object& column) {
   return Cursor(tokenize(column.spec[kExtra])).skip_past("CHECK");
-}
-bool is_primary(const Object& part) {
-  return part.kind == kIndex && own_name(part.name) == kPrimary;
 }
 int64_t position_of(const Object& part) { return parse_integer(part.spec[kPosition]).value_or(0); }
 
@@ -37,7 +35,7 @@ std::string definition_in(const Snapshot& state, const Object& part) {
 }
 
 std::string unnamed_definition(const Snapshot& state, const Object& column) {
-  return definition_in(state, column).substr(quoted(column.name).size() + 1);
+  return definition_in(state, column).substr(quoted_name(column.name).size() + 1);
 }
 
 // After the nearest column that is there by then.
@@ -50,7 +48,7 @@ std::string placement(const Object& column, const Changes& changes) {
       }
     } else if (changes.from().find(each->id()) != nullptr || column.spec.has(kGenerated) ||
                (!each->spec.has(kGenerated) && !counts(*each))) {
-      clause = " AFTER " + quoted(each->name);
+      clause = " AFTER " + quoted_name(each->name);
     }
   }
   return "";
@@ -69,6 +67,38 @@ Clause add_column(const Object& to, const Changes& changes) {
     clause.hazards.insert(Hazard::may_fail);
   }
   return clause;
+}
+
+std::string expression_of(const Object& column) {
+  const std::string text = canonical_spec(column)[kGenerated];
+  return text.substr(0, text.rfind(')') + 1);
+}
+
+bool loses_values(const Object& from, const Object& to, const Changes& changes) {
+  const bool is_converted =
+      changes.differs(from, to, kType) || changes.differs(from, to, kCollation);
+  // In any mode, the server puts a new number or the time in place of such a NULL.
+  const bool fills_nulls = !from.spec.has(kNotNull) && to.spec.has(kNotNull) &&
+                           (counts(to) || to.spec[kType].starts_with("timestamp"));
+  // Outside strict mode the server cuts what does not fit, and it rounds in any mode.
+  return (is_converted && !narrowing(capacity_of(from), capacity_of(to)).empty()) || fills_nulls ||
+         (to.spec.has(kGenerated) && expression_of(from) != expression_of(to));
+}
+
+// A virtual column that becomes plain is stored first, since MODIFY keeps a stored one's values.
+void remake_column(const Object& from, const Object& to, const Changes& changes, Clause& clause) {
+  Object added = to;
+  if (!to.spec.has(kGenerated)) {
+    const std::string& generation = from.spec[kGenerated];
+    added.spec = {{"type", to.spec[kType]},
+                  {"collation", to.spec[kCollation]},
+                  {"generated", generation.substr(0, generation.rfind(' ')) + " STORED"}};
+    clause.sequel = clause.sql;
+  }
+  clause.phase = generate_columns;
+  clause.hazards.insert({Hazard::table_rewrite, Hazard::long_lock});
+  clause.sql = fmt::format("DROP COLUMN {}, ADD COLUMN {}{}", quoted_name(from.name),
+                           definition_in(changes.to(), added), placement(to, changes));
 }
 
 Clause modify_column(const Object& from, const Object& to, const Changes& changes) {
@@ -92,22 +122,16 @@ Clause modify_column(const Object& from, const Object& to, const Changes& change
       counts(from) != counts(to)) {
     clause.hazards = {Hazard::table_rewrite, Hazard::long_lock};
   }
-  if (differs(kCollation) || (differs(kNotNull) && to.spec.has(kNotNull)) ||
-      (differs(kExtra) && has_check(to))) {
+  clause.needs_strict_mode =
+      (differs(kNotNull) && to.spec.has(kNotNull)) || (counts(to) && !counts(from));
+  if (differs(kCollation) || clause.needs_strict_mode || (differs(kExtra) && has_check(to))) {
     clause.hazards.insert(Hazard::may_fail);
   }
-  if (counts(to) && !counts(from)) {  // A row with 0 gets a new number, which another may have.
-    clause.hazards.insert(Hazard::may_fail);
-  }
-  // Outside strict mode the server cuts what does not fit, and it rounds in any mode.
-  const bool narrows = (differs(kType) || differs(kCollation)) &&
-                       !narrowing(capacity_of(from), capacity_of(to)).empty();
-  if (from.spec.has(kGenerated) ? changes_storage(from, to) && !to.spec.has(kGenerated)
-                                : narrows || to.spec.has(kGenerated)) {
+  if (loses_values(from, to, changes)) {
     clause.hazards.insert({Hazard::data_loss, Hazard::may_fail});
   }
-  if (changes_storage(from, to)) {
-    clause.sql = fmt::format("DROP COLUMN {}, {}", quoted(from.name), add_column(to, changes).sql);
+  if (is_remade(to.id(), changes)) {
+    remake_column(from, to, changes, clause);
   }
   return clause;
 }
@@ -116,7 +140,7 @@ Clause drop_column(const Object& from) {
   const bool is_generated = from.spec.has(kGenerated);
   return {.type = "drop_column",
           .phase = is_generated ? drop_generated_columns : drop_columns,
-          .sql = "DROP COLUMN " + quoted(from.name),
+          .sql = "DROP COLUMN " + quoted_name(from.name),
           .from = from.spec[kType],
           .hazards = is_generated ? std::set<Hazard>() : std::set{Hazard::data_loss}};
 }
@@ -148,7 +172,7 @@ Clause drop_key(const Object& from) {
   return {.type = "drop_" + noun_of(from),
           .phase = from.kind == kForeignKey ? drop_foreign_keys : drop_keys,
           .sql = is_primary(from) ? "DROP PRIMARY KEY"
-                                  : fmt::format("DROP {} {}", keyword, quoted(from.name)),
+                                  : fmt::format("DROP {} {}", keyword, quoted_name(from.name)),
           .from = from.spec[kDefinition],
           .hazards = is_primary(from) ? std::set{Hazard::table_rewrite, Hazard::long_lock}
                                       : std::set<Hazard>()};
@@ -164,64 +188,108 @@ Clause clause_of(const Object* from, const Object* to, const Changes& changes) {
   return modify_column(*from, *to, changes);
 }
 
-// The changes to a table that only work in one statement: an AUTO_INCREMENT column needs an index
-// at all times, and a primary key keeps its columns NOT NULL.
-std::set<std::string> tied_changes(const std::string& table, const Changes& changes) {
-  std::set<std::string> tied;
-  for (const Side side : {Side::from, Side::to}) {
-    const Snapshot& state = changes.state(side);
-    for (const Object* index : changes.links(side).children(table, kIndex)) {
-      const bool has_counter = std::ranges::any_of(
-          index->needs, [&](const std::string& id) { return counts(state.at(id)); });
-      if (changes.fate(index->id()) != Fate::kept && (has_counter || is_primary(*index))) {
-        tied.insert(index->id());
-        tied.insert(index->needs.begin(), index->needs.end());
-      }
+// Without these modes, a NULL would become 0 or '', and a 0 in a new counter another number.
+void write_clauses(const std::string& table, const std::vector<Clause>& clauses, Step& step) {
+  const bool is_strict = std::ranges::any_of(clauses, &Clause::needs_strict_mode);
+  if (is_strict) {
+    step.sql("SET @lockstep_mode = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',{}')",
+             "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO");
+  }
+  for (const auto text : {&Clause::sql, &Clause::sequel}) {
+    std::vector<std::string> lines;
+    for (const Clause& clause : clauses) {
+      lines.push_back(clause.*text);
+      step.risks(clause.hazards);
+    }
+    if (std::erase(lines, ""); !lines.empty()) {
+      step.sql("ALTER TABLE {}{}{}", quoted_name(name_of(table)), lines.size() > 1 ? "\n  " : " ",
+               join(lines, ",\n  "));
     }
   }
-  std::erase_if(tied, [&](const std::string& id) { return changes.fate(id) == Fate::kept; });
-  return tied.size() > 1 || (!tied.empty() && changes.fate(*tied.begin()) == Fate::rebuilt)
-             ? tied
-             : std::set<std::string>();
+  if (is_strict) {
+    step.sql("SET sql_mode = @lockstep_mode");
+  }
 }
 
 void change_together(const Object& table, const std::set<std::string>& ids, Steps& steps) {
   const Changes& changes = steps.changes();
-  std::multimap<std::pair<Phase, int64_t>, Clause> clauses;
+  std::multimap<std::pair<Phase, int64_t>, Clause> ordered;
   const auto add = [&](const Object* from, const Object* to) {
     Clause clause = clause_of(from, to, changes);
-    clauses.emplace(std::pair(clause.phase, to != nullptr ? position_of(*to) : 0),
+    ordered.emplace(std::pair(clause.phase, to != nullptr ? position_of(*to) : 0),
                     std::move(clause));
   };
   for (const std::string& id : ids) {
-    if (changes.fate(id) == Fate::rebuilt) {
+    if (changes.fate(id) == Fate::rebuilt && kind_of(id) != kColumn) {
       add(changes.from().find(id), nullptr);
       add(nullptr, changes.to().find(id));
     } else {
       add(changes.from().find(id), changes.to().find(id));
     }
   }
-  Step& step = steps.add(table, "alter_table_key", alter_columns).outside_transaction();
+  std::vector<Clause> clauses;
   std::vector<std::string> lines;
-  for (const auto& [order, clause] : clauses) {
-    lines.push_back(clause.sql);
-    step.risks(clause.hazards);
+  for (const auto& [order, clause] : ordered) {
+    clauses.push_back(clause);
+    lines.push_back(clause.sequel.empty() ? clause.sql : clause.sequel);
   }
-  step.shows("", join(lines, "\n"))
-      .sql("ALTER TABLE {}\n  {}", quoted(table.name), join(lines, ",\n  "));
+  const bool has_key = std::ranges::count(ids, kIndex, kind_of) > 0;
+  Step& step = steps.add(table, has_key ? "alter_table_key" : "alter_table_parts", alter_columns);
+  write_clauses(table.id(), clauses, step.outside_transaction().shows("", join(lines, "\n")));
+}
+
+// No statement can drop a foreign key and add one of the same name, so another name bridges the
+// gap.
+Clause replace_foreign_key(const Object& from, const Object& to, const Changes& changes) {
+  Object interim = part_of(changes.to().at(to.parent), kForeignKey, "lockstep_interim");
+  interim.spec = to.spec;
+  Clause clause = add_key(to, changes);
+  clause.type = "replace_foreign_key";
+  clause.from = from.spec[kDefinition];
+  clause.sequel = drop_key(interim).sql + ", " + clause.sql;
+  clause.sql = drop_key(from).sql + ", " + add_key(interim, changes).sql;
+  return clause;
+}
+
+Step& change_alone(const Object& part, const Clause& clause, Steps& steps) {
+  Step& step = steps.add(part, clause.type, clause.phase).outside_transaction();
+  write_clauses(part.parent, {clause}, step.shows(clause.from, clause.to));
+  step.operation.takes_away = steps.changes().fate(part.id()) == Fate::dropped;
+  return step;
+}
+
+void change_foreign_key(const Object* from, const Object* to, Steps& steps) {
+  const Changes& changes = steps.changes();
+  const Object& key = to != nullptr ? *to : *from;
+  const Object* old = changes.from().find(key.id());
+  const bool stays = old != nullptr && awaits_successor(*old, changes);
+  const bool is_rebuilt = changes.fate(key.id()) == Fate::rebuilt;
+  if (stays && is_rebuilt) {
+    if (to != nullptr) {
+      change_alone(key, replace_foreign_key(*old, *to, changes), steps);
+    }
+    return;
+  }
+  Clause clause = clause_of(from, to, changes);
+  clause.phase = stays ? drop_replaced_foreign_keys : clause.phase;
+  Step& step = change_alone(key, clause, steps);
+  if (is_rebuilt && to == nullptr) {
+    std::string& reason = step.takes_away().operation.reason;
+    reason += reason.empty() ? "" : "; ";
+    reason += "stop writers first, since nothing enforces the key until it is added again";
+  }
 }
 
 }  // namespace
 
-bool changes_storage(const Object& from, const Object& to) {
-  return from.spec[kGenerated].ends_with("VIRTUAL") != to.spec[kGenerated].ends_with("VIRTUAL");
-}
-
 void change_part(const Object* from, const Object* to, Steps& steps) {
   const Changes& changes = steps.changes();
   const Object& part = to != nullptr ? *to : *from;
-  const std::set<std::string> tied =
-      part.kind == kForeignKey ? std::set<std::string>() : tied_changes(part.parent, changes);
+  if (part.kind == kForeignKey) {
+    change_foreign_key(from, to, steps);
+    return;
+  }
+  const std::set<std::string> tied = tied_changes(part.parent, changes);
   if (tied.contains(part.id())) {
     // A part that is rebuilt comes here twice.
     if (part.id() == *tied.begin() && (to != nullptr || changes.fate(part.id()) == Fate::dropped)) {
@@ -229,13 +297,7 @@ void change_part(const Object* from, const Object* to, Steps& steps) {
     }
     return;
   }
-  const Clause clause = clause_of(from, to, changes);
-  Step& step = steps.add(part, clause.type, clause.phase)
-                   .outside_transaction()
-                   .shows(clause.from, clause.to)
-                   .risks(clause.hazards);
-  step.sql("ALTER TABLE {} {}", quoted(name_of(part.parent)), clause.sql);
-  step.operation.takes_away = changes.fate(part.id()) == Fate::dropped;
+  Step& step = change_alone(part, clause_of(from, to, changes), steps);
   if (part.kind == kColumn) {
     // A generated column uses only earlier ones, and a table has at most 4,096.
     step.rank = fmt::format("{} {:>5}", part.parent,

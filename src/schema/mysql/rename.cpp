@@ -26,7 +26,7 @@ void replace_name(Spec& spec, std::string_view attribute, Names which, const std
     if (place == which && tokens[i].kind == Token::Kind::name &&
         equal_ignoring_case(tokens[i].value(), own_name(from))) {
       text.replace(static_cast<size_t>(tokens[i].text.data() - old_text.data()),
-                   tokens[i].text.size(), quoted(to));
+                   tokens[i].text.size(), quoted_name(to));
     }
   }
   spec.set(attribute, text);
@@ -51,7 +51,7 @@ std::string rename_table(Snapshot& state, const std::string& from, const std::st
     }
   }
   relabel(state, names);
-  return fmt::format("RENAME TABLE {} TO {}", quoted(from), quoted(to));
+  return fmt::format("RENAME TABLE {} TO {}", quoted_name(from), quoted_name(to));
 }
 
 // Tables are renamed first, so the column is in the table that its new name tells.
@@ -69,8 +69,8 @@ std::string rename_column(Snapshot& state, const Rename& rename) {
     }
   }
   relabel(state, {{make_id(kColumn, table + '.' + display(own_name(rename.from))), rename.to}});
-  return fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", quoted(table), quoted(rename.from),
-                     quoted(rename.to));
+  return fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", quoted_name(table),
+                     quoted_name(rename.from), quoted_name(rename.to));
 }
 
 }  // namespace

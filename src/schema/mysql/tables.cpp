@@ -31,7 +31,7 @@ void repartition(const Object& from, const Object& to, Steps& steps) {
     return steps.add(to, "alter_table_partitioning", phase)
         .outside_transaction()
         .risks({Hazard::table_rewrite, Hazard::long_lock})
-        .sql("ALTER TABLE {} {}", quoted(to.name), clause);
+        .sql("ALTER TABLE {} {}", quoted_name(to.name), clause);
   };
   // The old partitioning ties down its columns and every unique key.
   const Links::Objects& parts = steps.changes().links(Side::from).children(from.id());
@@ -68,7 +68,7 @@ std::string create_table(const Snapshot& state, const Object& table) {
   options.insert(options.end(), {collation_clause(table.spec[kCollation]), table.spec[kFeatures],
                                  table.spec[kPartitioning]});
   std::erase(options, "");
-  return fmt::format("CREATE TABLE {} (\n  {}\n) {}", quoted(table.name), join(lines, ",\n  "),
+  return fmt::format("CREATE TABLE {} (\n  {}\n) {}", quoted_name(table.name), join(lines, ",\n  "),
                      join(options, " "));
 }
 
@@ -103,7 +103,7 @@ void alter_table(const Object& from, const Object& to, Steps& steps) {
         .outside_transaction()
         .shows(join(before, " "), join(after, " "))
         .risks(hazards)
-        .sql("ALTER TABLE {} {}", quoted(to.name), join(after, " "));
+        .sql("ALTER TABLE {} {}", quoted_name(to.name), join(after, " "));
   }
 }
 

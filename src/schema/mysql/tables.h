@@ -21,6 +21,7 @@ enum Phase {
   add_keys,
   partition_tables,
   add_foreign_keys,
+  drop_replaced_foreign_keys,
   create_routines,
   create_views,
   create_triggers,
@@ -30,9 +31,6 @@ enum Phase {
 std::string create_table(const Snapshot& state, const Object& table);
 
 void alter_table(const Object& from, const Object& to, Steps& steps);
-
-// Whether a column goes to or from being virtual, which MODIFY cannot do.
-bool changes_storage(const Object& from, const Object& to);
 
 // Emits the change of a column, an index, a check or a foreign key. One of `from` and `to` may be
 // null.

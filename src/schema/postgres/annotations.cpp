@@ -1,6 +1,9 @@
 #include "schema/postgres/annotations.h"
 
+#include <algorithm>
+
 #include "engines/postgres/client.h"
+#include "schema/postgres/online.h"
 
 namespace lockstep::schema::postgres {
 namespace {
@@ -109,6 +112,15 @@ void set_owner(const Handler& handler, const Object* from, const Object& to, Ste
   step.sql("ALTER {} OWNER TO {}", handler.reference(to), owner);
 }
 
+// A comment must not pull a concurrent build into the middle of the transaction.
+Phase comment_phase(const Handler& handler, const Object& to, const Changes& changes) {
+  const auto is_late = [&](const std::string& id) {
+    return changes.appears(id) && is_ready_late(changes.to().at(id), changes);
+  };
+  return is_late(to.id()) || std::ranges::any_of(to.needs, is_late) ? kOnlineKeys
+                                                                    : handler.traits().phase;
+}
+
 }  // namespace
 
 void annotate(const Handler& handler, const Object* from, const Object& to, Steps& steps) {
@@ -116,7 +128,9 @@ void annotate(const Handler& handler, const Object* from, const Object& to, Step
   set_privileges(handler, from, to, steps);
   const std::string before = from != nullptr ? from->spec[kComment] : "";
   if (const std::string& after = to.spec[kComment]; before != after) {
-    steps.follow(to, after.empty() ? "drop_comment" : "set_comment", handler.traits().phase)
+    steps
+        .follow(to, after.empty() ? "drop_comment" : "set_comment",
+                comment_phase(handler, to, steps.changes()))
         .shows(before, after)
         .sql("COMMENT ON {} IS {}", handler.reference(to), text_or_null(after));
   }

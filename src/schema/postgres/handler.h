@@ -14,6 +14,7 @@ namespace lockstep::schema::postgres {
 // The order of a plan, as far as dependencies leave it open.
 enum Phase {
   kAddLabels,  // A new enum label must be committed before anything uses it.
+  kOnlineAhead,
   kSaveRows,
   kDetach,
   kDropDependents,

@@ -69,6 +69,12 @@ bool is_temporal(const TypeName& type) {
   return is_moment(type) || is_clock(type) || type.base.starts_with("interval");
 }
 
+// Whether the type reads several texts as one value, as '007' and '7'.
+bool merges_spellings(const TypeName& type) {
+  return type.is_number() || is_temporal(type) || type.base == "boolean" || type.base == "jsonb" ||
+         type.base == "money" || type.base == "name" || type.base == "\"char\"";
+}
+
 // Whether values are rounded or cut without an error.
 bool loses_precision(const TypeName& from, const TypeName& to) {
   if (from.is_number() && is_float(to)) {
@@ -81,11 +87,12 @@ bool loses_precision(const TypeName& from, const TypeName& to) {
   if (from.is_number() && (to.base == "boolean" || to.base == "money")) {
     return to.base == "boolean" || scale_of(from) > 2;
   }
-  if (from.is_string()) {
-    return to.base == "date" || (to.base == "numeric" && !to.modifier.empty());
+  if (from.is_string() || from.base == "json") {
+    return merges_spellings(to);
   }
   return is_temporal(from) && is_temporal(to) &&
          (fraction_of(to) < fraction_of(from) || (is_moment(from) && is_clock(to)) ||
+          (from.base == "timetz" && to.base == "time") ||
           (to.base.starts_with("interval ") && to.base != from.base));
 }
 

@@ -8,6 +8,7 @@
 #include "schema/sqlite/handlers.h"
 #include "schema/sqlite/scratch.h"
 #include "schema/sqlite/tables.h"
+#include "schema/sqlite/virtual_tables.h"
 
 namespace lockstep::schema::sqlite {
 namespace {
@@ -24,11 +25,12 @@ Operation rename_operation(const Rename& rename) {
                       .to = rename.to,
                       .takes_away = true};
   // Tables are renamed first, so a column is in the table that its new name tells.
-  operation.sql = {rename.kind == kTable ? fmt::format("ALTER TABLE {} RENAME TO {}",
-                                                       quoted(rename.from), quoted(rename.to))
-                                         : fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}",
-                                                       quoted(tokenize(rename.to).front().text),
-                                                       quoted(rename.from), quoted(rename.to))};
+  operation.sql = {rename.kind == kTable
+                       ? fmt::format("ALTER TABLE {} RENAME TO {}", quoted_name(rename.from),
+                                     quoted_name(rename.to))
+                       : fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}",
+                                     quoted_name(tokenize(rename.to).front().text),
+                                     quoted_name(rename.from), quoted_name(rename.to))};
   return operation;
 }
 
@@ -78,7 +80,8 @@ class SqliteEngine : public Engine {
     bool drops_tables = false;
     for (const Operation& operation : operations) {
       body += ddl::hazard_comment(operation) + join(operation.sql, ";\n") + ";\n\n";
-      drops_tables = drops_tables || operation.type == kRebuild || operation.type == "drop_table";
+      drops_tables = drops_tables || operation.type == kRebuild ||
+                     operation.type == kRebuildVirtual || operation.type == "drop_table";
     }
     return body.empty()
                ? ""

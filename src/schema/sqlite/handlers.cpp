@@ -4,6 +4,7 @@
 #include "schema/sqlite/canonical.h"
 #include "schema/sqlite/catalog.h"
 #include "schema/sqlite/tables.h"
+#include "schema/sqlite/virtual_tables.h"
 
 namespace lockstep::schema::sqlite {
 namespace {
@@ -33,13 +34,26 @@ class TableHandler : public PartHandler {
  public:
   void create(const Object& to, Steps& steps) const override {
     steps.add(to, "create_table", create_tables)
-        .sql("{}", create_table(steps.changes().to(), to, quoted(to.name)));
+        .sql("{}", create_table(steps.changes().to(), to, quoted_name(to.name)));
   }
 
   void drop(const Object& from, Steps& steps) const override {
     steps.add(from, "drop_table", drop_tables)
         .risks({Hazard::data_loss})
-        .sql("DROP TABLE {}", quoted(from.name));
+        .sql("DROP TABLE {}", quoted_name(from.name));
+  }
+};
+
+class VirtualTableHandler : public PartHandler {
+ public:
+  Undeclared undeclared(const Object&, const Snapshot&, const Snapshot&) const override {
+    return Undeclared::unmanaged;
+  }
+
+  void create(const Object& to, Steps& steps) const override { create_virtual_table(to, steps); }
+  void drop(const Object& from, Steps& steps) const override { drop_virtual_table(from, steps); }
+  void alter(const Object& from, const Object& to, Steps& steps) const override {
+    rebuild_virtual_table(from, to, steps);
   }
 };
 
@@ -72,14 +86,14 @@ class StatementHandler : public Handler {
       step.risks(is_unique ? std::set{Hazard::long_lock, Hazard::may_fail}
                            : std::set{Hazard::long_lock});
     }
+    if (to.kind == kView) {
+      refill_indexes_of(to, steps);
+    }
   }
 
   void drop(const Object& from, Steps& steps) const override {
-    Step& step = steps.drop(from, "drop_" + from.kind, drop_phase_);
-    step.sql("DROP {} {}", keyword_, quoted(from.name));
-    if (from.kind == kVirtualTable) {
-      step.risks({Hazard::data_loss});
-    }
+    steps.drop(from, "drop_" + from.kind, drop_phase_)
+        .sql("DROP {} {}", keyword_, quoted_name(from.name));
   }
 
  private:
@@ -93,7 +107,7 @@ class StatementHandler : public Handler {
 const Handler* handler_of(std::string_view kind) {
   static const TableHandler table;
   static const PartHandler part;
-  static const StatementHandler virtual_table("TABLE", drop_tables, create_tables);
+  static const VirtualTableHandler virtual_table;
   static const StatementHandler index("INDEX", drop_indexes, create_indexes);
   static const StatementHandler view("VIEW", drop_views, create_views);
   static const StatementHandler trigger("TRIGGER", drop_triggers, create_triggers);

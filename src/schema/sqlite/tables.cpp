@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "schema/sqlite/canonical.h"
 #include "schema/sqlite/catalog.h"
+#include "schema/sqlite/virtual_tables.h"
 
 namespace lockstep::schema::sqlite {
 namespace {
@@ -98,7 +100,10 @@ Affinity affinity_of(const Object& column) {
 
 // A new affinity converts what is stored: '007' becomes 7, and a large integer a rounded real.
 bool converts_values(const Object& from, const Object& to) {
-  const Affinity before = affinity_of(from);
+  // In a STRICT table, ANY holds whatever it is given.
+  const bool holds_anything =
+      equal_ignoring_case(from.spec[kType], "ANY") && !equal_ignoring_case(to.spec[kType], "ANY");
+  const Affinity before = holds_anything ? Affinity::blob : affinity_of(from);
   const Affinity after = affinity_of(to);
   const bool stays_number = (after == Affinity::integer || after == Affinity::numeric) &&
                             before != Affinity::text && before != Affinity::blob;
@@ -106,7 +111,31 @@ bool converts_values(const Object& from, const Object& to) {
          (before != Affinity::integer || after != Affinity::text);
 }
 
-std::set<Hazard> hazards_of(const Edit& edit) {
+bool loses_values(const Edit& edit, const Changes& changes) {
+  if (edit.to == nullptr) {
+    return !edit.from->spec.has(kGenerated);
+  }
+  const auto expression = [&](const Object& column, const Snapshot& state) {
+    const std::string text = canonical_spec(column, state)[kGenerated];
+    return text.substr(0, text.rfind(')') + 1);
+  };
+  return converts_values(*edit.from, *edit.to) ||
+         (edit.to->spec.has(kGenerated) &&
+          expression(*edit.from, changes.from()) != expression(*edit.to, changes.to()));
+}
+
+// Only in a STRICT table does the type ANY convert nothing.
+bool starts_converting(const Object& from, const Object& to, const Changes& changes) {
+  return contains(from.spec[kOptions], "STRICT") && !contains(to.spec[kOptions], "STRICT") &&
+         std::ranges::any_of(columns_of(changes.to(), to), [](const Object* column) {
+           return equal_ignoring_case(column->spec[kType], "ANY");
+         });
+}
+
+std::set<Hazard> hazards_of(const Edit& edit, const Changes& changes) {
+  if (edit.object().kind == kTable && starts_converting(*edit.from, *edit.to, changes)) {
+    return {Hazard::data_loss, Hazard::may_fail};
+  }
   if (edit.object().kind != kColumn) {
     return edit.to != nullptr ? std::set{Hazard::may_fail} : std::set<Hazard>();
   }
@@ -114,8 +143,7 @@ std::set<Hazard> hazards_of(const Edit& edit) {
     return lacks_value(edit.to->spec) ? std::set{Hazard::may_fail} : std::set<Hazard>();
   }
   std::set<Hazard> hazards;
-  if (!edit.from->spec.has(kGenerated) && (edit.to == nullptr || edit.to->spec.has(kGenerated) ||
-                                           converts_values(*edit.from, *edit.to))) {
+  if (loses_values(edit, changes)) {
     hazards.insert(Hazard::data_loss);
   }
   if (edit.to != nullptr && edit.to->spec.has(kNotNull) && !edit.from->spec.has(kNotNull)) {
@@ -131,26 +159,37 @@ bool counts_keys(const Snapshot& state, const Object& table) {
                              [](const Token& each) { return each.is("AUTOINCREMENT"); });
 }
 
-// Row ids are copied too, since full-text indexes and applications keep them.
+// SQLite makes up a row id in place of NULL, but refuses a text.
+std::string copied_value(const Object& from, const Object& to) {
+  const std::string name = quoted_name(to.name);
+  return to.spec.has(kRowid) && !from.spec.has(kNotNull) ? "ifnull(" + name + ", 'NULL')" : name;
+}
+
+// "(COLUMNS) SELECT VALUES". Row ids are copied too, since full-text indexes and applications keep
+// them.
 std::string copied_columns(const Object& from, const Object& to, const Changes& changes) {
   std::vector<std::string> names;
+  std::vector<std::string> values;
   bool has_hidden_rowid = !contains(from.spec[kOptions] + to.spec[kOptions], "WITHOUT ROWID");
   for (const Object* column : columns_of(changes.to(), to)) {
-    if (changes.from().find(column->id()) != nullptr && !column->spec.has(kGenerated)) {
-      names.push_back(quoted(column->name));
+    const Object* before = changes.from().find(column->id());
+    if (before != nullptr && !column->spec.has(kGenerated)) {
+      names.push_back(quoted_name(column->name));
+      values.push_back(copied_value(*before, *column));
       has_hidden_rowid = has_hidden_rowid && !column->spec.has(kRowid);
     }
   }
   if (has_hidden_rowid || names.empty()) {
     names.insert(names.begin(), "_rowid_");
+    values.insert(values.begin(), "_rowid_");
   }
-  return join(names, ", ");
+  return fmt::format("({})\n  SELECT {}", join(names, ", "), join(values, ", "));
 }
 
 // The procedure that SQLite documents. The legacy rename leaves views and other tables' triggers
 // alone, so they need not be rebuilt too.
 void write_rebuild(const Object& from, const Object& to, const Changes& changes, Step& step) {
-  const std::string name = quoted(to.name);
+  const std::string name = quoted_name(to.name);
   const std::string interim = "lockstep_new_" + own_name(to.name);
   step.sql("{}", create_table(changes.to(), to, enclose(interim, '"')));
   if (counts_keys(changes.from(), from) && counts_keys(changes.to(), to)) {
@@ -160,7 +199,7 @@ void write_rebuild(const Object& from, const Object& to, const Changes& changes,
         enclose(interim, '\''), enclose(own_name(from.name), '\''));
   }
   // OR ABORT overrules an ON CONFLICT clause that would discard rows.
-  step.sql("INSERT OR ABORT INTO {0} ({1})\n  SELECT {1} FROM {2}", enclose(interim, '"'),
+  step.sql("INSERT OR ABORT INTO {} {} FROM {}", enclose(interim, '"'),
            copied_columns(from, to, changes), name);
   step.sql("DROP TABLE {}", name).sql("PRAGMA legacy_alter_table = ON");
   step.sql("ALTER TABLE {} RENAME TO {}", enclose(interim, '"'), name);
@@ -192,10 +231,12 @@ void rebuild(const std::string& table, const std::vector<Edit>& edits, Steps& st
   std::string before;
   std::string after;
   bool adds_foreign_key = false;
+  bool moves_row_ids = false;
   for (const Edit& edit : edits) {
     before += edit.from != nullptr ? definition_of(*edit.from) + '\n' : "";
     after += edit.to != nullptr ? definition_of(*edit.to) + '\n' : "";
-    step.risks(hazards_of(edit));
+    step.risks(hazards_of(edit, changes));
+    moves_row_ids = moves_row_ids || (edit.to != nullptr && edit.to->spec.has(kRowid));
     adds_foreign_key = adds_foreign_key || (edit.to != nullptr && starts_with(*edit.to, "FOREIGN"));
   }
   step.shows(after.empty() ? "without " + std::string(trim(before)) : std::string(trim(before)),
@@ -204,14 +245,19 @@ void rebuild(const std::string& table, const std::vector<Edit>& edits, Steps& st
   if (adds_foreign_key) {
     check_foreign_keys(to, steps);
   }
+  if (moves_row_ids || step.operation.hazards.contains(Hazard::data_loss)) {
+    refill_indexes_of(to, steps);
+  }
 }
 
 }  // namespace
 
-std::string quoted(std::string_view object_name) { return enclose(own_name(object_name), '"'); }
+std::string quoted_name(std::string_view object_name) {
+  return enclose(own_name(object_name), '"');
+}
 
 std::string column_definition(const Object& column) {
-  std::string sql = quoted(column.name);
+  std::string sql = quoted_name(column.name);
   const auto add = [&](std::string_view keyword, std::string_view attribute) {
     sql += column.spec.has(attribute) ? fmt::format(" {}{}", keyword, column.spec[attribute]) : "";
   };
@@ -253,12 +299,13 @@ void change_table(const Object* from, const Object* to, Steps& steps) {
   } else if (to != nullptr) {
     Step& step = steps.add(*to, "add_column", add_columns).shows("", to->spec[kType]);
     step.rank = fmt::format("{} {:>5}", table, to->spec[kPosition]);
-    step.sql("ALTER TABLE {} ADD COLUMN {}", quoted(name_of(table)), column_definition(*to));
+    step.sql("ALTER TABLE {} ADD COLUMN {}", quoted_name(name_of(table)), column_definition(*to));
   } else {
     steps.add(object, "drop_column", drop_columns)
         .shows(object.spec[kType], "")
         .risks({Hazard::data_loss, Hazard::table_rewrite})
-        .sql("ALTER TABLE {} DROP COLUMN {}", quoted(name_of(table)), quoted(object.name));
+        .sql("ALTER TABLE {} DROP COLUMN {}", quoted_name(name_of(table)),
+             quoted_name(object.name));
   }
 }
 

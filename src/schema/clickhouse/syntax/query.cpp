@@ -424,7 +424,11 @@ Settings read_settings(Cursor& in) {
     const std::string name = sql_name(in.dotted_name());
     in.expect("=");
     const size_t start = in.position();
-    Expression value = in.peek(1).is("(") ? read_engine(in) : read_expression(in);
+    // A view's list of columns follows the settings of its REFRESH.
+    const bool is_call = in.peek().is_name() && !in.peek().is_one_of("TRUE FALSE");
+    Expression value = !in.peek(1).is("(") ? read_expression(in)
+                       : is_call           ? read_engine(in)
+                                           : read_operand(in);
     if (is_secret_name(name)) {
       value = hide_secret(in, value);
     }

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "schema/postgres/catalog.h"
+#include "schema/postgres/expression.h"
 #include "schema/postgres/handlers/parts.h"
 #include "schema/postgres/hierarchy.h"
+#include "schema/postgres/online.h"
 #include "schema/postgres/tokens.h"
 #include "schema/postgres/type_names.h"
 
@@ -57,6 +59,19 @@ bool mixes_fields(const Object& from, const Object& to, const Changes& changes) 
   const std::vector<std::string> after = fields(to, changes.to());
   return !before.empty() && !after.empty() && before != after;
 }
+
+// The server casts a varchar to text wherever an expression takes it as one.
+std::string generation_of(const Object& column) {
+  std::string expression = column.spec[kGenerated];
+  for (const std::string& need : column.needs) {
+    const std::string input = last_part(name_of(need));
+    expression = replace_all(expression, '(' + input + ")::text", input);
+  }
+  return canonical_sql(expression);
+}
+
+// The column that holds the values of a virtual one until that is made again as a plain one.
+std::string holding_name(const Object& column) { return working_name("values", column); }
 
 // The event of an inheriting table having its own column, for the parent's new one to merge with.
 std::string mergeable(std::string_view original_id) { return make_id("mergeable", original_id); }
@@ -136,6 +151,10 @@ class ColumnHandler : public Handler {
       }
       precede_original(to, changes, step);
     }
+    if (inherits_values(to.id(), changes)) {
+      restore_values(changes.from().at(to.id()), to, changes, step);
+      return;
+    }
     const std::string definition = column_definition(to, changes);
     const size_t head = last_part(to.name).size() + 1 + type_of(to).size();
     step.shows("", shown_type(to) + for_display(definition.substr(head)));
@@ -145,15 +164,57 @@ class ColumnHandler : public Handler {
 
   void drop(const Object& from, Steps& steps) const override {
     const Changes& changes = steps.changes();
-    if (Step* step = drop_part(from, "drop_column", kDropTables, steps)) {
-      step->shows(shown_type(from), "");
-      step->risks(from.spec.has(kGenerated) ? std::set<Hazard>() : std::set{Hazard::data_loss});
-      step->sql("ALTER TABLE {}{} DROP COLUMN {}", only_for_heirs(from.parent, changes),
-                holder_of(from), last_part(from.name));
+    Step* step = drop_part(from, "drop_column", kDropTables, steps);
+    const Object* original = original_of(from, changes.from());
+    if (step == nullptr || (original != nullptr && inherits_values(original->id(), changes))) {
+      return;
     }
+    step->shows(shown_type(from), "");
+    if (inherits_values(from.id(), changes)) {
+      hold_values(from, *step);
+      return;
+    }
+    const Object* to = changes.to().find(from.id());
+    if (to == nullptr ? !from.spec.has(kGenerated)
+                      : !to->spec.has(kGenerated) || loses_values(from, *to, changes)) {
+      step->risks({Hazard::data_loss});
+    }
+    step->sql("ALTER TABLE {}{} DROP COLUMN {}", only_for_heirs(from.parent, changes),
+              holder_of(from), last_part(from.name));
   }
 
  private:
+  // A virtual column has no DROP EXPRESSION. Unlike UPDATE, a conversion fires no trigger.
+  static void hold_values(const Object& from, Step& step) {
+    const std::string table = "ALTER TABLE " + holder_of(from);
+    const std::string name = last_part(from.name);
+    step.operation.type = "store_column";
+    step.risks({Hazard::table_rewrite, Hazard::long_lock})
+        .sql("{} ADD COLUMN {} {}", table, holding_name(from), type_of(from))
+        .sql("{} ALTER COLUMN {} TYPE {} USING {}", table, holding_name(from), type_of(from), name)
+        .sql("{} DROP COLUMN {}", table, name);
+  }
+
+  static void restore_values(const Object& from, const Object& to, const Changes& changes,
+                             Step& step) {
+    step.operation.type = "drop_expression";
+    step.shows(for_display(from.spec[kGenerated]), "").takes_away();
+    step.sql("ALTER TABLE {} RENAME COLUMN {} TO {}", holder_of(to), holding_name(from),
+             last_part(to.name));
+    if (type_of(from) != type_of(to)) {
+      convert_values(from, to, changes, step);
+    }
+    if (const Object* preset = folded(kDefault, to, changes)) {
+      step.sql("{} SET DEFAULT {}", altering(to), preset->spec[kDefinition]);
+    }
+    if (to.spec.has(kNotNull)) {
+      step.risks({Hazard::long_lock, Hazard::may_fail}).sql("{} SET NOT NULL", altering(to));
+    }
+    if (const Object* identity = folded(kIdentity, to, changes)) {
+      step.sql("{} ADD {}", altering(to), identity_definition(*identity));
+    }
+  }
+
   static std::set<Hazard> hazards_of_adding(const Object& to, const Changes& changes) {
     const Object* preset = folded(kDefault, to, changes);
     const bool is_computed = (to.spec.has(kGenerated) && !to.spec.has("virtual")) ||
@@ -170,7 +231,7 @@ class ColumnHandler : public Handler {
     return hazards;
   }
 
-  // A generated column holds nothing of its own, and can always be made anew.
+  // PostgreSQL can take the expression from a stored column, but makes no other such change.
   Fate decide(const Object& from, const Object& to, const Attributes& changed,
               const Changes& /*changes*/) const override {
     if (to.spec.has(kGenerated) || from.spec.has("virtual")) {
@@ -244,11 +305,15 @@ class ColumnHandler : public Handler {
       steps.add(from, "", kColumns).wait_for(released(from.id())).signal(released(original->id()));
       return;
     }
+    convert_values(from, to, changes, step.shows(shown_type(from), shown_type(to)));
+  }
+
+  static void convert_values(const Object& from, const Object& to, const Changes& changes,
+                             Step& step) {
     const Conversion conversion = convert(last_part(to.name), from.spec[kType], to.spec[kType],
                                           changes.to(), is_redefined(from, changes));
-    step.shows(shown_type(from), shown_type(to)).risks(conversion.hazards);
-    if (rounds_values(from.spec[kType], changes.from(), to.spec[kType], changes.to()) ||
-        mixes_fields(from, to, changes)) {
+    step.risks(conversion.hazards);
+    if (loses_values(from, to, changes)) {
       step.risks({Hazard::data_loss});
     }
     step.sql("{} TYPE {}{}", altering(to), type_of(to), clause("USING ", conversion.expression));
@@ -273,7 +338,8 @@ class ColumnHandler : public Handler {
   // A validated check spares SET NOT NULL its scan, and validating blocks nobody.
   static void set_not_null(const Object& from, const Object& to, Steps& steps) {
     const Changes& changes = steps.changes();
-    if (!changes.options().online || link_of(to.parent, changes.to()) != nullptr ||
+    if (!changes.options().online || is_required_in_transaction(to, changes) ||
+        link_of(to.parent, changes.to()) != nullptr ||
         !descendants(to.parent, changes.to(), changes.links(Side::to)).empty()) {
       change(from, to, "set_not_null", steps)
           .risks({Hazard::long_lock, Hazard::may_fail})
@@ -282,12 +348,17 @@ class ColumnHandler : public Handler {
     }
     const std::string table = holder_of(to);
     const std::string check = working_name("check", to);
+    // It joins the transaction, which may drop a check or a domain that has refused NULL so far.
+    steps.follow(to, "refuse_new_nulls", kIndexes)
+        .signal("checked " + to.id())
+        .wait_for(freed(make_id(kConstraint, std::string(name_of(to.parent)) + '.' + check)))
+        .sql("ALTER TABLE {} ADD CONSTRAINT {} CHECK ({} IS NOT NULL) NOT VALID", table, check,
+             last_part(to.name));
     steps.follow(to, "set_not_null", kOnlineBuilds)
+        .wait_for("checked " + to.id())
         .signal(required(to.id()))
         .risks({Hazard::may_fail})
         .outside_transaction()
-        .sql("ALTER TABLE {} ADD CONSTRAINT {} CHECK ({} IS NOT NULL) NOT VALID", table, check,
-             last_part(to.name))
         .sql("ALTER TABLE {} VALIDATE CONSTRAINT {}", table, check)
         .sql("{} SET NOT NULL", altering(to))
         .sql("ALTER TABLE {} DROP CONSTRAINT {}", table, check);
@@ -335,6 +406,29 @@ bool is_converted_on_assignment(const Object& column, const Changes& changes) {
          convert("", column.spec[kType], changes.to().at(column.id()).spec[kType], changes.to(),
                  false)
              .expression.empty();
+}
+
+bool loses_values(const Object& from, const Object& to, const Changes& changes) {
+  return (to.spec.has(kGenerated) && generation_of(from) != generation_of(to)) ||
+         rounds_values(from.spec[kType], changes.from(), to.spec[kType], changes.to()) ||
+         mixes_fields(from, to, changes);
+}
+
+// The tables below get theirs through the same statements, if they are below it throughout.
+bool inherits_values(std::string_view column_id, const Changes& changes) {
+  const Object* from = changes.from().find(column_id);
+  const Object* to = changes.to().find(column_id);
+  if (from == nullptr || to == nullptr || !from->spec.has("virtual") || to->spec.has(kGenerated) ||
+      changes.vanishes(from->parent) || from->spec.has(kInherited) || to->spec.has(kInherited)) {
+    return false;
+  }
+  const auto stays_below = [&](const Object* table) {
+    const Object* copy =
+        changes.from().find(make_id(kColumn, table->name + '.' + last_part(to->name)));
+    return stays_linked(table->id(), changes) && copy != nullptr && !copy->spec.has("local");
+  };
+  return std::ranges::all_of(descendants(from->parent, changes.from(), changes.links(Side::from)),
+                             stays_below);
 }
 
 Links::Objects columns_of(std::string_view table_id, const Links& links) {

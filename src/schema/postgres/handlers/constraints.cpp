@@ -6,6 +6,7 @@
 #include "schema/postgres/catalog.h"
 #include "schema/postgres/handlers/parts.h"
 #include "schema/postgres/hierarchy.h"
+#include "schema/postgres/online.h"
 #include "schema/postgres/tokens.h"
 
 namespace lockstep::schema::postgres {
@@ -15,14 +16,6 @@ constexpr std::string_view kNotValid = "not_valid";
 
 bool is_a(const Object& constraint, std::string_view keyword) {
   return constraint.spec[kDefinition].starts_with(keyword);
-}
-
-bool is_key(const Object& constraint) {
-  return is_a(constraint, "PRIMARY KEY") || is_a(constraint, "UNIQUE");
-}
-
-bool has_index(const Object& constraint) {
-  return is_key(constraint) || is_a(constraint, "EXCLUDE");
 }
 
 bool refers_to_partitions(const Object& constraint, const Snapshot& state) {
@@ -195,10 +188,9 @@ class TableConstraintHandler : public ConstraintHandler {
   // A foreign key must not pull a concurrent build into the middle of the transaction.
   static Phase foreign_key_phase(const Object& to, const Changes& changes) {
     const bool waits = std::ranges::any_of(to.needs, [&](const std::string& need) {
-      return (kind_of(need) == kConstraint || kind_of(need) == kIndex) && changes.appears(need) &&
-             !changes.appears(changes.to().at(need).parent);
+      return changes.appears(need) && is_ready_late(changes.to().at(need), changes);
     });
-    return waits && changes.options().online ? kOnlineKeys : kForeignKeys;
+    return waits ? kOnlineKeys : kForeignKeys;
   }
 
   static bool can_validate_later(const Object& to, const Changes& changes) {
@@ -212,28 +204,32 @@ class TableConstraintHandler : public ConstraintHandler {
 
   static void create_with_index(const Object& to, Steps& steps) {
     const Changes& changes = steps.changes();
-    const std::string& definition = to.spec[kDefinition];
-    const bool is_concurrent = is_key(to) && !contains(definition, " WITHOUT OVERLAPS") &&
-                               is_built_concurrently(to, changes);
-    Step& step = steps.create(to, "add_constraint", is_concurrent ? kOnlineBuilds : kIndexes);
-    for (const std::string& need : is_a(to, "PRIMARY KEY") ? to.needs : Attributes()) {
-      step.wait_for(required(need));
-    }
-    if (!is_concurrent) {
-      add(to, false, only_for_partitioned(to.parent, changes), step);
+    const Build build = build_of(to, changes);
+    Step& step =
+        steps.create(to, "add_constraint", build == Build::behind ? kOnlineBuilds : kIndexes);
+    if (build == Build::blocking) {
+      add(to, false, only_for_partitioned(to.parent, changes), require_values(to, step));
       step.risks(on_rows(to.parent, changes, {Hazard::long_lock, Hazard::may_fail}));
       return;
     }
     // KEY [NULLS NOT DISTINCT] (columns) [INCLUDE (columns)] [DEFERRABLE ...]
+    const std::string& definition = to.spec[kDefinition];
     const size_t open = definition.find('(');
     const size_t close = definition.rfind(')') + 1;
+    const std::string columns = definition.substr(open, close - open) +
+                                (is_a(to, "UNIQUE NULLS NOT") ? " NULLS NOT DISTINCT" : "");
     const std::string name = last_part(to.name);
-    step.shows("", definition).risks({Hazard::may_fail}).outside_transaction();
-    step.sql("CREATE UNIQUE INDEX CONCURRENTLY {} ON {} {}{}", name, holder_of(to),
-             definition.substr(open, close - open),
-             is_a(to, "UNIQUE NULLS NOT") ? " NULLS NOT DISTINCT" : "");
-    step.sql("{0} ADD CONSTRAINT {1} {2} USING INDEX {1}{3}", altering(to), name,
-             is_a(to, "UNIQUE") ? "UNIQUE" : "PRIMARY KEY", definition.substr(close));
+    if (build == Build::ahead) {
+      require_values(to, build_ahead(to, columns, steps));
+      step.wait_for(built_ahead(to));
+    } else {
+      require_values(to, step).risks({Hazard::may_fail}).outside_transaction();
+      step.sql("CREATE UNIQUE INDEX CONCURRENTLY {} ON {} {}", name, holder_of(to), columns);
+    }
+    step.shows("", definition)
+        .sql("{} ADD CONSTRAINT {} {} USING INDEX {}{}", altering(to), name,
+             is_a(to, "UNIQUE") ? "UNIQUE" : "PRIMARY KEY",
+             build == Build::ahead ? interim_name(to) : name, definition.substr(close));
   }
 
   void furnish(const Object& to, Steps& steps) const override {
@@ -284,6 +280,14 @@ class DomainConstraintHandler : public ConstraintHandler {
 
 bool is_foreign_key(const Object& object) {
   return object.kind == kConstraint && object.spec[kDefinition].starts_with("FOREIGN KEY");
+}
+
+bool is_key(const Object& constraint) {
+  return is_a(constraint, "PRIMARY KEY") || is_a(constraint, "UNIQUE");
+}
+
+bool has_index(const Object& constraint) {
+  return is_key(constraint) || is_a(constraint, "EXCLUDE");
 }
 
 std::vector<std::string> folded_constraints(const Object& holder, const Changes& changes) {

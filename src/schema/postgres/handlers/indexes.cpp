@@ -4,24 +4,13 @@
 #include "schema/postgres/expression.h"
 #include "schema/postgres/handlers/parts.h"
 #include "schema/postgres/hierarchy.h"
+#include "schema/postgres/online.h"
 #include "schema/postgres/tokens.h"
 
 namespace lockstep::schema::postgres {
 namespace {
 
 constexpr std::string_view kAttachedTo = "attached_to";
-
-bool is_plain_table(const Object* table) {
-  return table != nullptr && table->kind == kTable && !table->spec.has("partition_key");
-}
-
-// Whether nothing else in the plan waits for this index to go.
-bool can_go_last(const Object& from, const Changes& changes) {
-  const auto is_calm = [&](const std::string& id) { return changes.fate(id) < Fate::reshaped; };
-  return changes.options().online && is_plain_table(changes.from().find(from.parent)) &&
-         !from.spec.has(kInherited) && !from.spec.has("replica_identity") && is_calm(from.parent) &&
-         link_of(from.parent, changes.to()) == nullptr && std::ranges::all_of(from.needs, is_calm);
-}
 
 class IndexHandler : public Handler {
  public:
@@ -83,10 +72,18 @@ class IndexHandler : public Handler {
 
   void create(const Object& to, Steps& steps) const override {
     const Changes& changes = steps.changes();
-    const bool is_concurrent = is_built_concurrently(to, changes);
+    const Build build = build_of(to, changes);
+    const bool is_concurrent = build == Build::behind;
     const bool is_unique = to.spec.has("unique");
     Step& step = steps.create(to, "create_index", is_concurrent ? kOnlineBuilds : kIndexes);
     step.shows("", describe(to)).operation.transactional = !is_concurrent;
+    if (build == Build::ahead) {
+      require_values(to, build_ahead(to, to.spec[kDefinition], steps));
+      step.wait_for(built_ahead(to))
+          .sql("ALTER INDEX {}.{} RENAME TO {}", schema_of(to.name), interim_name(to),
+               last_part(to.name));
+      return;
+    }
     step.sql("CREATE {}INDEX {}{} ON {}{} {}", is_unique ? "UNIQUE " : "",
              is_concurrent ? "CONCURRENTLY " : "", last_part(to.name),
              only_for_partitioned(to.parent, changes), holder_of(to), to.spec[kDefinition]);
@@ -99,7 +96,13 @@ class IndexHandler : public Handler {
   }
 
   void drop(const Object& from, Steps& steps) const override {
-    if (can_go_last(from, steps.changes())) {
+    if (has_interim_name(from) && steps.changes().options().online) {
+      // A failed run left it behind, and this one may build it again.
+      steps.drop(from, "drop_index", kOnlineAhead)
+          .shows(describe(from), "")
+          .outside_transaction()
+          .sql("DROP INDEX CONCURRENTLY {}", qualified(from.name));
+    } else if (can_go_last(from, steps.changes())) {
       drop_concurrently(from, steps);
     } else if (Step* step = drop_part(from, "drop_index", kDropDependents, steps)) {
       step->shows(describe(from), "").sql("DROP {}", reference(from));
@@ -152,7 +155,8 @@ class IndexHandler : public Handler {
     if (from.spec["statistics"] == to.spec["statistics"]) {
       return;
     }
-    Step& step = steps.follow(to, "set_index_statistics", kIndexes);
+    Step& step = steps.follow(to, "set_index_statistics",
+                              is_ready_late(to, steps.changes()) ? kOnlineBuilds : kIndexes);
     step.shows(from.spec["statistics"], to.spec["statistics"]);
     for (const std::string& target : split_list(from.spec["statistics"])) {
       step.sql("ALTER {} ALTER COLUMN {} SET STATISTICS -1", reference(to),
@@ -192,9 +196,7 @@ std::string index_settings_sql() {
 void change_index_settings(const Spec& before, const Object& after, const std::string& index,
                            Steps& steps) {
   const Spec& spec = after.spec;
-  const bool is_late =
-      steps.changes().appears(after.id()) && is_built_concurrently(after, steps.changes());
-  const Phase phase = is_late ? kOnlineBuilds : kIndexes;
+  const Phase phase = is_ready_late(after, steps.changes()) ? kOnlineBuilds : kIndexes;
   const auto differs = [&](std::string_view name) { return before[name] != spec[name]; };
   if (differs(kAttachedTo)) {
     attach(after, index, phase, steps);
@@ -223,18 +225,18 @@ void change_index_settings(const Spec& before, const Object& after, const std::s
         .sql("ALTER TABLE {} SET WITHOUT CLUSTER", holder_of(after));
   }
   if (differs("replica_identity") && spec.has("replica_identity")) {
-    Step& step = steps.follow(after, "set_replica_identity", phase);
-    step.sql("ALTER TABLE {} REPLICA IDENTITY USING INDEX {}", holder_of(after), last_part(index));
-    for (const std::string& need : after.needs) {
-      step.wait_for(required(need));
-    }
+    require_values(after, steps.follow(after, "set_replica_identity", phase))
+        .sql("ALTER TABLE {} REPLICA IDENTITY USING INDEX {}", holder_of(after), last_part(index));
   }
 }
 
-bool is_built_concurrently(const Object& index, const Changes& changes) {
-  const Object* link = link_of(index.parent, changes.to());
-  return changes.options().online && is_plain_table(changes.to().find(index.parent)) &&
-         !changes.appears(index.parent) && (link == nullptr || !changes.appears(link->id()));
+Step& require_values(const Object& index, Step& step) {
+  if (index.spec[kDefinition].starts_with("PRIMARY KEY") || index.spec.has("replica_identity")) {
+    for (const std::string& need : index.needs) {
+      step.wait_for(required(need));
+    }
+  }
+  return step;
 }
 
 std::string_view only_for_partitioned(std::string_view table_id, const Changes& changes) {

@@ -25,6 +25,12 @@ bool is_only_resized(const Object& column, const Changes& changes);
 // Whether a reshaped column gets its new type without USING.
 bool is_converted_on_assignment(const Object& column, const Changes& changes);
 
+// Whether a column that both states have may read differently afterwards.
+bool loses_values(const Object& from, const Object& to, const Changes& changes);
+
+// Whether a virtual column becomes a plain one, which takes over the values that it computed.
+bool inherits_values(std::string_view column_id, const Changes& changes);
+
 // The table's columns in their own order.
 Links::Objects columns_of(std::string_view table_id, const Links& links);
 
@@ -50,6 +56,8 @@ std::string identity_definition(const Object& identity);
 // constraints.cpp
 
 bool is_foreign_key(const Object& object);
+bool is_key(const Object& constraint);     // Primary or unique.
+bool has_index(const Object& constraint);  // A key or an exclusion.
 
 // "CONSTRAINT name ..." for each constraint that the statement creating `holder` has to spell out.
 std::vector<std::string> folded_constraints(const Object& holder, const Changes& changes);
@@ -63,8 +71,8 @@ std::string index_settings_sql();
 void change_index_settings(const Spec& before, const Object& after, const std::string& index,
                            Steps& steps);
 
-// Whether --online builds this new index without blocking writes.
-bool is_built_concurrently(const Object& index, const Changes& changes);
+// Makes `step` wait until the columns of a primary key or a replica identity are NOT NULL.
+Step& require_values(const Object& index, Step& step);
 
 // "ONLY " for a table whose partitions get their indexes one by one, under their own names.
 std::string_view only_for_partitioned(std::string_view table_id, const Changes& changes);

@@ -64,6 +64,9 @@ void carry_rows(const Object& from, const Object& to, Steps& steps) {
   std::vector<std::string> restored;
   for (const Object* column : columns_of(to.id(), changes.links(Side::to))) {
     const Object* before = changes.from().find(column->id());
+    if (before != nullptr && loses_values(*before, *column, changes)) {
+      restore.risks({Hazard::data_loss});
+    }
     if (before == nullptr || column->spec.has("generated")) {
       continue;
     }

@@ -1,0 +1,14 @@
+CREATE TABLE plain (a integer, gone integer, v integer GENERATED ALWAYS AS (a + gone) VIRTUAL CHECK (v > 0),
+  w integer GENERATED ALWAYS AS (a * 2) VIRTUAL, s integer GENERATED ALWAYS AS (a * 3) VIRTUAL,
+  counted integer GENERATED ALWAYS AS (a * 4) VIRTUAL);
+CREATE VIEW doubles AS SELECT w FROM plain;
+COMMENT ON COLUMN plain.w IS 'Twice';
+CREATE TABLE whole (a integer, v integer GENERATED ALWAYS AS (a * 2) VIRTUAL) PARTITION BY RANGE (a);
+CREATE TABLE low PARTITION OF whole FOR VALUES FROM (0) TO (10);
+CREATE TABLE high PARTITION OF whole (v GENERATED ALWAYS AS (a * 3) VIRTUAL) FOR VALUES FROM (10) TO (20);
+CREATE TABLE base (a integer, v integer GENERATED ALWAYS AS (a * 2) VIRTUAL);
+CREATE TABLE heir () INHERITS (base);
+INSERT INTO plain VALUES (1, 2), (3, 4);
+INSERT INTO whole VALUES (1), (11);
+INSERT INTO base VALUES (1);
+INSERT INTO heir VALUES (2);

@@ -1,0 +1,115 @@
+// What the cases cannot show: plans that must fail or be withheld, and the judge itself.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "schema/postgres_support.h"
+#include "schema/row_judge.h"
+
+namespace lockstep::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string script_between(const Database& from, const Database& to) {
+  return schema_diff(from.url(), to.url(), {"--format=sql"}).out;
+}
+
+TEST(SafePlans, TheJudgeSeesAChangedValueAndAnEmptyTable) {
+  const auto plan = [](const std::string& hazard) {
+    return fmt::format(R"({{"operations": [{{"type": "alter", "kind": "column", "object": "t.b",)"
+                       R"( "hazards": ["{}"]}}]}})",
+                       hazard);
+  };
+  for (const std::string server : {"sqlite", "postgres", "mariadb", "mysql84", "clickhouse"}) {
+    const Database database(server, fmt::format("CREATE TABLE t (a int, b int){};",
+                                                server == "clickhouse" ? " ORDER BY a" : ""));
+    EXPECT_EQ(RowJudge(database).faults_after(plan("may_fail")), "t held no row\n");
+    database.execute("INSERT INTO t VALUES (1, 5), (2, 7);");
+    const RowJudge judge(database);
+    EXPECT_EQ(judge.faults_after(plan("may_fail")), "");
+    database.execute("DELETE FROM t WHERE a > 0;\nINSERT INTO t VALUES (1, 7), (2, 5);");
+    EXPECT_THAT(judge.faults_after(plan("may_fail")), HasSubstr(" became ")) << server;
+    EXPECT_EQ(judge.faults_after(plan("data_loss")), "");
+  }
+}
+
+TEST(SafePlans, ATableWhoseNewFormIsNotModelledIsLeftAlone) {
+  const std::string server =
+      "CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w;";
+  const Database local("postgres", server + "CREATE TABLE t (a int); CREATE TABLE u (a int)");
+  const Database foreign("postgres", server + "CREATE FOREIGN TABLE t (a int) SERVER s");
+  EXPECT_EQ(plan_of(local.url(), foreign.url()), "drop_table u [destructive, data_loss]\n");
+  EXPECT_EQ(plan_of(foreign.url(), local.url()), "create_table u\n");
+  EXPECT_THAT(schema_diff(local.url(), foreign.url()).out, HasSubstr("table public.t: differs"));
+
+  const Database table("mariadb", "CREATE TABLE t (a int)");
+  const Database sequence("mariadb", "CREATE SEQUENCE t");
+  EXPECT_EQ(script_between(table, sequence), "");
+  EXPECT_EQ(schema_diff(table.url(), sequence.url()).code, 1);
+}
+
+TEST(SafePlans, AViewThatCannotBeReadIsNotDroppedAndFailsVerification) {
+  const std::string table = "CREATE TABLE t (a Int8) ORDER BY a;\n";
+  const Database from("clickhouse", table + "CREATE VIEW v AS SELECT a FROM t;");
+  const TemporaryFolder folder;
+  const std::string snapshot =
+      run_lockstep({"schema", "snapshot",
+                    Database("clickhouse", table + "CREATE TABLE u (a Int8) ORDER BY a;").url()})
+          .out;
+  const std::string to = put(
+      folder, "to.json",
+      replace_all(
+          snapshot, R"("unmodelled": [)",
+          R"("unmodelled": [{"kind": "view", "name": "v", "spec": {"definition": "new syntax"}})"));
+  EXPECT_EQ(plan_of(from.url(), to), "create_table u\n");
+  EXPECT_THAT(plan_of(from.url(), to, {"--verify", "--scratch", from.url()}),
+              AllOf(HasSubstr("VERIFY_FAILED"), HasSubstr("no SQL is planned for view v")));
+  EXPECT_EQ(plan_of(from.url(), to, {"--verify", "--scratch", from.url(), "--exclude=v"}),
+            "create_table u\n");
+}
+
+TEST(SafePlans, VerifyCountsWhatIsNotModelled) {
+  const std::string table = "CREATE TABLE t (a int)";
+  const Database plain("mariadb", table);
+  const auto verified = [&](const Database& from, const Database& to) {
+    return plan_of(from.url(), to.url(), {"--verify", "--scratch", plain.url()});
+  };
+  const Database counted("mariadb", table + "; CREATE TABLE u (a int); CREATE SEQUENCE s");
+  EXPECT_THAT(verified(plain, counted), HasSubstr("no SQL is planned for sequence s"));
+  EXPECT_THAT(verified(counted, plain), HasSubstr("no SQL is planned for sequence s"));
+  EXPECT_THAT(verified(plain, Database("mariadb", table + " WITH SYSTEM VERSIONING")),
+              HasSubstr("VERIFY_FAILED"));
+  const Database versioned("mariadb", table + "; CREATE TABLE u (a int) WITH SYSTEM VERSIONING");
+  EXPECT_EQ(verified(plain, versioned), "create_table u\n");
+}
+
+TEST(SafePlans, MysqlInventsNoValueInALaxMode) {
+  for (const char* server : {"mariadb", "mysql84"}) {
+    const Database database(server,
+                            "CREATE TABLE t (id int NOT NULL, n int, KEY k (id));"
+                            "INSERT INTO t VALUES (0, NULL)");
+    const auto change_to = [&](const std::string& columns) {
+      const Database wanted(server, "CREATE TABLE t (" + columns + ", KEY k (id))");
+      database.execute("SET sql_mode = '';" + script_between(database, wanted));
+    };
+    EXPECT_ANY_THROW(change_to("id int NOT NULL, n int NOT NULL"));
+    change_to("id int NOT NULL AUTO_INCREMENT, n int");
+    EXPECT_EQ(database.execute("SELECT * FROM t"), "0\tNULL");
+  }
+}
+
+TEST(SafePlans, SqliteInventsNoRowId) {
+  const Database database("sqlite",
+                          "CREATE TABLE t (id INT, n INT); INSERT INTO t VALUES (NULL, 1)");
+  const Database wanted("sqlite", "CREATE TABLE t (id INTEGER PRIMARY KEY, n INT)");
+  EXPECT_THAT([&] { database.execute(script_between(database, wanted)); },
+              ThrowsMessage<std::exception>(HasSubstr("datatype mismatch")));
+  EXPECT_EQ(database.execute("SELECT * FROM t"), "|1");
+}
+
+}  // namespace
+}  // namespace lockstep::test

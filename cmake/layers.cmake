@@ -1,3 +1,19 @@
+# compile_by_folder(TARGET)
+#
+# With CMAKE_UNITY_BUILD on, compiles the sources of each folder as one unit: most of a small file's
+# time goes on library templates that its neighbours need too. Private names must therefore be
+# unique within a folder.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # add_layer(NAME [USES layer...] [LIBRARIES library...])
 #
 # Builds every source under src/NAME as one library. src/ itself is on no include path: a layer is
@@ -17,6 +33,7 @@ function(add_layer name)
   add_library(lockstep_${name} STATIC ${sources})
   target_include_directories(lockstep_${name} PUBLIC ${include_root})
   target_link_libraries(lockstep_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+  compile_by_folder(lockstep_${name})
 endfunction()
 
 # embed_text(LAYER FILE)

@@ -7,6 +7,7 @@ add_compile_options(-O0)
 
 file(GLOB sources CONFIGURE_DEPENDS fuzz/*targets.cpp)
 add_library(fuzz_targets STATIC ${sources})
+compile_by_folder(fuzz_targets)
 target_include_directories(fuzz_targets PUBLIC .)
 target_link_libraries(fuzz_targets PUBLIC lockstep_cli nlohmann_json::nlohmann_json)
 
@@ -17,6 +18,7 @@ target_link_libraries(lockstep_fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzz/(main|.*targets)\\.cpp$")
 add_executable(lockstep_tests ${sources})
+compile_by_folder(lockstep_tests)
 add_dependencies(lockstep_tests lockstep)
 target_link_libraries(lockstep_tests PRIVATE
   fuzz_targets GTest::gmock GTest::gtest_main PkgConfig::httplib OpenSSL::SSL ${RAPIDCHECK})

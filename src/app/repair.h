@@ -31,8 +31,8 @@ struct Repair {
 Repair prepare_repair(Project& project, const RepairRequest& request, RunSettings settings,
                       Progress& progress);
 
-// Commits only rows that read back as the source's, and withholds the others. A statement that fails
-// undoes them all. Returns a notice of what was done.
+// Commits only rows that read back as the source's, and withholds the others. A statement that
+// fails undoes them all. Returns a notice of what was done.
 Notice apply_repair(Repair& repair, SessionOptions session);
 
 }  // namespace lockstep

@@ -54,6 +54,12 @@ void Output::fail() const {
   throw runtime_error("OUTPUT_FAILED", "cannot write to {}: {}", name_, errno_text());
 }
 
+void print_text(std::string_view text) {
+  Output output;
+  output.write(text);
+  output.flush();
+}
+
 void print_message(std::string_view text) {
   const std::string line = printable_lines(text) + '\n';
   std::fwrite(line.data(), 1, line.size(), stderr);

@@ -43,6 +43,9 @@ class Output {
   bool coloured_ = false;
 };
 
+// Writes all of `text` to standard output.
+void print_text(std::string_view text);
+
 // Writes one line to standard error, with control characters escaped. Thread-safe.
 void print_message(std::string_view text);
 

@@ -17,7 +17,7 @@
 namespace lockstep::cli {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kInitExamples = R"(Examples:
   Propose mappings for every table, and ask before writing:
     lockstep init mysql://reader@old/shop postgresql://reader@new/shop
   Keep whole locations in the environment:
@@ -25,7 +25,7 @@ constexpr const char* kExamples = R"(Examples:
   Add the tables that have been created since:
     lockstep init --update)";
 
-struct State {
+struct InitState {
   ProposalRequest request;
   std::string path = kContractFile;
   std::string format = "text";
@@ -35,7 +35,7 @@ struct State {
   RunOptions run;
 };
 
-void refuse_overwriting(const State& state) {
+void refuse_overwriting(const InitState& state) {
   if (std::error_code absent; !state.force && std::filesystem::exists(state.path, absent)) {
     throw config_error(
         "FILE_EXISTS",
@@ -55,13 +55,7 @@ bool user_agrees(const std::string& question, const std::stop_token& stop) {
   return equal_ignoring_case(trim(answer), "y") || equal_ignoring_case(trim(answer), "yes");
 }
 
-void print(const std::string& text) {
-  Output output;
-  output.write(text);
-  output.flush();
-}
-
-void check_usage(const State& state) {
+void check_usage(const InitState& state) {
   const auto& [source, target] = state.request.locations;
   if (target.empty() && !(state.update && source.empty())) {
     throw config_error("USAGE", "{} is required; see --help", source.empty() ? "SOURCE" : "TARGET");
@@ -71,7 +65,7 @@ void check_usage(const State& state) {
   }
 }
 
-void preview(const State& state, const Proposal& proposal) {
+void preview(const InitState& state, const Proposal& proposal) {
   if (state.format == "text") {
     Output output;
     write_proposal_text(proposal, output);
@@ -79,16 +73,16 @@ void preview(const State& state, const Proposal& proposal) {
   }
 }
 
-void confirm(const State& state, const std::string& question, const std::stop_token& stop) {
+void confirm(const InitState& state, const std::string& question, const std::stop_token& stop) {
   if (!state.yes && !user_agrees(question, stop)) {
     throw config_error("NOT_CONFIRMED", "nothing was written; answer y, or pass --yes");
   }
 }
 
-void report(const State& state, const Proposal& proposal, const std::vector<std::string>& variables,
-            const std::string& outcome) {
+void report(const InitState& state, const Proposal& proposal,
+            const std::vector<std::string>& variables, const std::string& outcome) {
   if (state.format == "text") {
-    print(printable(outcome) + '\n');
+    print_text(printable(outcome) + '\n');
     return;
   }
   print_json([&](JsonWriter& json) {
@@ -99,7 +93,7 @@ void report(const State& state, const Proposal& proposal, const std::vector<std:
   });
 }
 
-Verdict init(const State& state, const std::stop_token& stop) {
+Verdict init(const InitState& state, const std::stop_token& stop) {
   refuse_overwriting(state);
   const std::string folder = std::filesystem::absolute(state.path).parent_path();
   ProposalRequest request = state.request;
@@ -131,7 +125,7 @@ Verdict init(const State& state, const std::stop_token& stop) {
   return Verdict::match;
 }
 
-Verdict update(const State& state, const std::stop_token& stop) {
+Verdict update(const InitState& state, const std::stop_token& stop) {
   const RunSettings settings = state.run.settings(stop);
   Project project({.contract = state.path}, settings.session);
   const Proposal proposal = with_progress(state.run.shows_progress(), [&](Progress& progress) {
@@ -155,19 +149,19 @@ Verdict update(const State& state, const std::stop_token& stop) {
 }
 
 Verdict check(const std::string& path) {
-  print(fmt::format("{} is valid and has {}.\n", printable(path),
-                    count_of(load_contract(path).mappings.size(), "mapping")));
+  print_text(fmt::format("{} is valid and has {}.\n", printable(path),
+                         count_of(load_contract(path).mappings.size(), "mapping")));
   return Verdict::match;
 }
 
 }  // namespace
 
 Command init_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<InitState>();
   ProposalRequest& request = state->request;
   Command command{.name = "init",
                   .summary = "Propose mappings for two databases, and write lockstep.yaml",
-                  .examples = kExamples,
+                  .examples = kInitExamples,
                   .options = database_options(request.locations, request.schemas, request.tables,
                                               request.excluded_tables),
                   .json_lists = {"mappings"},
@@ -204,7 +198,7 @@ Command config_command() {
                .summary = "Print the mapping file's JSON Schema, for editors",
                .run =
                    [](const std::stop_token&) {
-                     print(std::string(contract_schema()));
+                     print_text(std::string(contract_schema()));
                      return Verdict::match;
                    }},
           }};

@@ -9,7 +9,7 @@
 namespace lockstep::cli {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kDiffExamples = R"(Examples:
   Every table of two databases:
     lockstep diff mysql://reader@old/shop postgresql://reader@new/shop
   One table under another name, without a column, to the millisecond:
@@ -20,7 +20,7 @@ constexpr const char* kExamples = R"(Examples:
 
 Exit codes: 0 same, 1 different, 2 refused (change something), 3 failed (a retry may help).)";
 
-struct State {
+struct DiffState {
   DiffRequest request;
   std::string filter;
   ReadingOptions reading;
@@ -79,7 +79,7 @@ Option field_option(std::string name, const std::string& shape, std::string help
       }));
 }
 
-std::vector<Option> scope_options(State& state) {
+std::vector<Option> scope_options(DiffState& state) {
   CompareOptions& options = state.request.options;
   auto& [source, target] = options.relations;
   return {
@@ -121,7 +121,7 @@ std::vector<Option> value_options(CompareOptions& options) {
   };
 }
 
-Verdict run(State& state, const std::stop_token& stop) {
+Verdict run(DiffState& state, const std::stop_token& stop) {
   for (Relation& relation : state.request.options.relations) {
     relation.filter = both_conditions(state.filter, relation.filter);
   }
@@ -138,11 +138,11 @@ Verdict run(State& state, const std::stop_token& stop) {
 }  // namespace
 
 Command diff_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<DiffState>();
   DiffRequest& request = state->request;
   Command command{.name = "diff",
                   .summary = "Compare the rows of two databases",
-                  .examples = kExamples,
+                  .examples = kDiffExamples,
                   .options = database_options(request.locations, request.schemas, request.tables,
                                               request.excluded_tables),
                   .json_lists = {"tables"},

@@ -26,7 +26,7 @@ constexpr const char* kExample =
     "  migrations:\n"
     "    shop: {schema: models.py, folder: migrations}";
 
-struct Arguments {
+struct MigrateArguments {
   app::MigrateOptions options;
   std::string format = "text";
   app::MakeRequest make;
@@ -38,7 +38,7 @@ struct Arguments {
 using Work = std::function<void(const MigrationTarget&, MigrateOutcome&)>;
 
 // One database's failure does not stop the others.
-Verdict run_on_each(Arguments& arguments, const Work& work) {
+Verdict run_on_each(MigrateArguments& arguments, const Work& work) {
   const Contract contract = load_contract(arguments.options.contract);
   const auto entries = app::choose_databases(contract, arguments.options);
   if (arguments.needs_one_database && entries.size() > 1) {
@@ -75,7 +75,7 @@ Verdict run_on_each(Arguments& arguments, const Work& work) {
   return report::verdict_of(outcomes);
 }
 
-Command finish(Command command, const std::shared_ptr<Arguments>& arguments, Work work) {
+Command finish(Command command, const std::shared_ptr<MigrateArguments>& arguments, Work work) {
   command.options.insert(command.options.end(),
                          {text_option("-c,--config", "FILE", "The mapping file (lockstep.yaml)",
                                       arguments->options.contract),
@@ -106,7 +106,7 @@ int64_t parse_number(const std::string& text) {
 }
 
 Command make_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MigrateArguments>();
   app::MakeRequest& request = arguments->make;
   return finish(
       {.name = "make",
@@ -126,7 +126,7 @@ Command make_command() {
       });
 }
 
-std::vector<Option> travel_options(Arguments& arguments, const char* to_help) {
+std::vector<Option> travel_options(MigrateArguments& arguments, const char* to_help) {
   app::TravelRequest& request = arguments.travel;
   return {
       parsed_option("--to", "NUMBER", to_help,
@@ -163,7 +163,7 @@ std::vector<Option> travel_options(Arguments& arguments, const char* to_help) {
 
 Command travel_command(Direction direction) {
   const bool up = direction == Direction::up;
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MigrateArguments>();
   app::TravelRequest& request = arguments->travel;
   request.goal.direction = direction;
   arguments->needs_one_database = !up;
@@ -204,11 +204,11 @@ Command migrate_command() {
                       travel_command(Direction::down),
                       finish({.name = "status",
                               .summary = "List the migrations; exit 1 unless all are applied"},
-                             std::make_shared<Arguments>(), app::read_migration_status),
+                             std::make_shared<MigrateArguments>(), app::read_migration_status),
                       finish({.name = "check",
                               .summary = "Replay the migrations on scratch; exit 1 unless they "
                                          "give the declared schema"},
-                             std::make_shared<Arguments>(), app::check_migrations)},
+                             std::make_shared<MigrateArguments>(), app::check_migrations)},
   };
 }
 

@@ -16,7 +16,7 @@ constexpr const char* kRepairExamples = R"(Examples:
   Write it in one transaction, and recheck:
     lockstep repair latest -m orders --allow-delete --apply)";
 
-struct State {
+struct MismatchState {
   StoredRunOptions stored;
   ReportOptions report;
   std::string key;
@@ -26,7 +26,7 @@ struct State {
   bool show_sensitive = false;
 };
 
-RunResult retest(const State& state, Project& project, const RunSelection& selection,
+RunResult retest(const MismatchState& state, Project& project, const RunSelection& selection,
                  const std::stop_token& stop) {
   RunSettings settings = state.stored.run.settings(stop);
   state.report.apply(settings);
@@ -35,13 +35,13 @@ RunResult retest(const State& state, Project& project, const RunSelection& selec
   });
 }
 
-Verdict recheck(const State& state, const std::stop_token& stop) {
+Verdict recheck(const MismatchState& state, const std::stop_token& stop) {
   Project project(state.stored.paths, state.stored.run.settings(stop).session);
   state.report.check(project.locations());
   return state.report.write(retest(state, project, state.stored.selection, stop));
 }
 
-Verdict reveal(const State& state, const std::stop_token& stop) {
+Verdict reveal(const MismatchState& state, const std::stop_token& stop) {
   const RunSettings settings = state.stored.run.settings(stop);
   Project project(state.stored.paths, settings.session);
   const RowView view = reveal_row(project, state.stored.selection, state.key, settings);
@@ -55,7 +55,7 @@ Verdict reveal(const State& state, const std::stop_token& stop) {
   return Verdict::match;
 }
 
-void print_script(const State& state, Repair& repair) {
+void print_script(const MismatchState& state, Repair& repair) {
   const std::string script = repair_script(repair, state.show_sensitive);
   Output output(state.report.path());
   if (state.report.format() == "text") {
@@ -66,16 +66,14 @@ void print_script(const State& state, Repair& repair) {
         .member("format", 1)
         .member("run", repair.run)
         .member("notices", repair.notices());
-    output.write(json.member("statements", repair.statements())
-                     .member("sql", script)
-                     .end_object()
-                     .take() +
-                 '\n');
+    output.write(
+        json.member("statements", repair.statements()).member("sql", script).end_object().take() +
+        '\n');
   }
   output.flush();
 }
 
-Verdict repair(const State& state, const std::stop_token& stop) {
+Verdict repair(const MismatchState& state, const std::stop_token& stop) {
   if (!state.apply && (state.report.format() == "html" || state.report.format() == "junit")) {
     throw config_error("USAGE", "--format {} is for the recheck that follows --apply",
                        state.report.format());
@@ -109,7 +107,7 @@ Verdict repair(const State& state, const std::stop_token& stop) {
 }  // namespace
 
 Command recheck_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<MismatchState>();
   return {.name = "recheck",
           .summary = "Retest a run's open mismatches, without a scan",
           .examples =
@@ -121,7 +119,7 @@ Command recheck_command() {
 }
 
 Command reveal_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<MismatchState>();
   return {.name = "reveal",
           .summary = "Show one row's live values on both sides",
           .examples = "Example:\n  lockstep reveal latest '{\"id\": 7}' -m orders",
@@ -134,7 +132,7 @@ Command reveal_command() {
 }
 
 Command repair_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<MismatchState>();
   std::vector<Option> own{
       flag("--allow-delete", "Also delete the rows that only the target has", state->allow_delete),
       flag("--apply", "Write to the target in one transaction, then recheck", state->apply),

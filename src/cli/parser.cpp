@@ -98,12 +98,6 @@ const Command* choose(const CLI::App& app, const Command& command) {
   return &command;
 }
 
-void print(const std::string& text) {
-  Output output;
-  output.write(text);
-  output.flush();
-}
-
 }  // namespace
 
 const Command* parse_arguments(const Command& program, const std::vector<std::string>& arguments) {
@@ -114,10 +108,10 @@ const Command* parse_arguments(const Command& program, const std::vector<std::st
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    print(app.help());
+    print_text(app.help());
     return nullptr;
   } catch (const CLI::CallForVersion& version) {
-    print(version.what());
+    print_text(version.what());
     return nullptr;
   } catch (const CLI::ParseError& error) {
     throw config_error("USAGE", "{}; see --help", error.what());

@@ -7,7 +7,7 @@
 namespace lockstep::cli {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kRunExamples = R"(Examples:
   Every mapping of lockstep.yaml:
     lockstep run
   One mapping on a live replica, giving rows in flight time to arrive:
@@ -17,7 +17,7 @@ constexpr const char* kExamples = R"(Examples:
   A full comparison for the auditor, kept in the team's store:
     lockstep run --full --store "$STORE_URL" --format html -o sign-off.html)";
 
-struct State {
+struct RunState {
   RunRequest request;
   ProjectPaths paths;
   ReadingOptions reading;
@@ -25,7 +25,7 @@ struct State {
   ReportOptions report;
 };
 
-Verdict run(State& state, const std::stop_token& stop) {
+Verdict run(RunState& state, const std::stop_token& stop) {
   RunSettings settings = state.run.settings(stop);
   state.report.apply(settings);
   Project project(state.paths, settings.session);
@@ -39,12 +39,12 @@ Verdict run(State& state, const std::stop_token& stop) {
 }  // namespace
 
 Command run_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<RunState>();
   RunRequest& request = state->request;
   Command command{
       .name = "run",
       .summary = "Compare the mappings and keep the evidence",
-      .examples = kExamples,
+      .examples = kRunExamples,
       .options = {list_option("MAPPING", "", "Mappings to compare (all)", request.mappings),
                   flag("--full", "Compare every row, whatever the watermarks", request.full),
                   flag("--resume", "Continue the last run if it was interrupted", request.resume),

@@ -10,7 +10,7 @@
 namespace lockstep::cli {
 namespace {
 
-struct State {
+struct RunsState {
   ProjectPaths paths;
   std::string format = "text";
   RunFilter filter;
@@ -20,7 +20,7 @@ struct State {
   bool dry_run = false;
 };
 
-Verdict list(const State& state) {
+Verdict list(const RunsState& state) {
   Project project(state.paths, {});
   std::vector<RunResult> runs;
   if (project.has_store()) {
@@ -42,7 +42,7 @@ Verdict list(const State& state) {
   return Verdict::match;
 }
 
-Verdict show(const State& state) {
+Verdict show(const RunsState& state) {
   Project project(state.paths, {});
   state.report.check(project.locations());
   RunSettings settings;
@@ -57,7 +57,7 @@ Verdict show(const State& state) {
   return Verdict::match;
 }
 
-Verdict prune(const State& state, const std::stop_token& stop) {
+Verdict prune(const RunsState& state, const std::stop_token& stop) {
   if (!state.retention.newest && !state.retention.age) {
     throw config_error("USAGE", "say what to keep, with --keep, --older-than or both");
   }
@@ -84,7 +84,7 @@ Verdict prune(const State& state, const std::stop_token& stop) {
 }  // namespace
 
 Command runs_command() {
-  const auto state = std::make_shared<State>();
+  const auto state = std::make_shared<RunsState>();
   const Option format =
       choice_option("--format", {"text", "json"}, "The output's format (text)", state->format);
   Command listing{

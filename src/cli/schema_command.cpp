@@ -1,5 +1,7 @@
 #include "cli/schema_command.h"
 
+#include "cli/run_options.h"
+
 #include <sys/stat.h>
 
 #include <memory>
@@ -17,10 +19,6 @@ namespace {
 constexpr const char* kStateHelp =
     "A database URL, a .json snapshot, a .sql file or a folder of them, or SQLAlchemy models "
     "(models.py, models:app.db:Base)";
-
-void append(std::vector<Option>& options, const std::vector<Option>& more) {
-  options.insert(options.end(), more.begin(), more.end());
-}
 
 Option python_defaults_option(schema::PythonDefaults& target) {
   auto choice = std::make_shared<std::string>();
@@ -77,7 +75,7 @@ Command snapshot_command() {
   return command;
 }
 
-Command diff_command() {
+Command schema_diff_command() {
   struct Arguments {
     app::SchemaDiffRequest request;
     std::string format = "text";
@@ -163,7 +161,7 @@ Command schema_command() {
   return {
       .name = "schema",
       .summary = "Compare schemas from databases, snapshots, SQL files and SQLAlchemy models",
-      .subcommands = {snapshot_command(), diff_command()},
+      .subcommands = {snapshot_command(), schema_diff_command()},
   };
 }
 

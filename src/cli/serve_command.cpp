@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kActor = "command line";
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kServeExamples = R"(Examples:
   On this machine; the first start prints a sign-in link:
     lockstep serve
   For a team:
@@ -73,7 +73,7 @@ Command serve_command() {
   Command command{
       .name = "serve",
       .summary = "Serve the HTTP API and the web console, and keep the schedule",
-      .examples = kExamples,
+      .examples = kServeExamples,
       .options = {text_option("--host", "HOST", "The address to listen on (127.0.0.1)",
                               listening.host),
                   number_option("--port", "The port; 0 takes a free one (8642)", 0, 65535,

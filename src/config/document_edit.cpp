@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace {
 
-constexpr size_t kNone = std::string::npos;
+constexpr size_t kNowhere = std::string::npos;
 constexpr std::string_view kPunctuation = "{}[],:";
 
 size_t start_of_line(std::string_view text, int line) {
@@ -51,7 +51,7 @@ class Tokens {
   size_t end_of_token() {
     const char first = text_[start_];
     const bool is_after_word = std::exchange(is_after_word_, false);
-    if (kPunctuation.find(first) != kNone) {
+    if (kPunctuation.find(first) != kNowhere) {
       return start_ + 1;
     }
     if ((first == '"' || first == '\'') && !is_after_word) {

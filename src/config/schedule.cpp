@@ -25,7 +25,7 @@ int64_t read_bound(const std::string& text, const Field& field) {
 }
 
 // A list of `*`, `N` or `N-M`, each with an optional `/STEP`.
-std::bitset<60> read_field(const std::string& text, const Field& field) {
+std::bitset<60> read_cron_field(const std::string& text, const Field& field) {
   std::bitset<60> chosen;
   for (const std::string& item : split(text, ',')) {
     const size_t slash = item.find('/');
@@ -69,11 +69,11 @@ std::vector<std::string> split_fields(std::string_view text) {
 
 Schedule::Schedule(std::string_view text) {
   const std::vector<std::string> fields = split_fields(text);
-  minutes_ = read_field(fields[0], {0, 59, ""});
-  hours_ = read_field(fields[1], {0, 23, ""});
-  days_ = read_field(fields[2], {1, 31, ""});
-  months_ = read_field(fields[3], {1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"});
-  weekdays_ = read_field(fields[4], {0, 7, "sun mon tue wed thu fri sat"});
+  minutes_ = read_cron_field(fields[0], {0, 59, ""});
+  hours_ = read_cron_field(fields[1], {0, 23, ""});
+  days_ = read_cron_field(fields[2], {1, 31, ""});
+  months_ = read_cron_field(fields[3], {1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"});
+  weekdays_ = read_cron_field(fields[4], {0, 7, "sun mon tue wed thu fri sat"});
   weekdays_[0] = weekdays_[0] || weekdays_[7];
   either_day_ = !fields[2].starts_with('*') && !fields[4].starts_with('*');
   if (!search(0)) {

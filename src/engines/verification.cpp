@@ -8,11 +8,11 @@ namespace {
 
 constexpr Verification live(std::string_view engine, std::string_view title,
                             std::string_view location, std::string_view tested_on) {
-  return {engine, title, location, Evidence::live, Evidence::live, tested_on};
+  return {engine, title, location, Tested::live, Tested::live, tested_on};
 }
 
 constexpr Verification unverified(std::string_view engine, std::string_view title) {
-  return {engine, title, "odbc:", Evidence::none, Evidence::none, ""};
+  return {engine, title, "odbc:", Tested::none, Tested::none, ""};
 }
 
 constexpr std::array kMatrix{
@@ -22,7 +22,7 @@ constexpr std::array kMatrix{
     live("sqlite", "SQLite", "sqlite:///", "3.40"),
     live("clickhouse", "ClickHouse", "clickhouse://", "26.7"),
     live("trino", "Trino", "trino://", "434"),
-    Verification{"csv", "CSV", "csv:///", Evidence::not_applicable, Evidence::not_applicable, ""},
+    Verification{"csv", "CSV", "csv:///", Tested::not_applicable, Tested::not_applicable, ""},
     live("odbc-postgres", "PostgreSQL over ODBC", "odbc:", "15"),
     live("odbc-mariadb", "MariaDB over ODBC", "odbc:", "10.11"),
     live("odbc-sqlite", "SQLite over ODBC", "odbc:", "3.40"),
@@ -38,13 +38,13 @@ constexpr std::array kMatrix{
 
 }  // namespace
 
-std::string_view to_string(Evidence evidence) {
-  switch (evidence) {
-    case Evidence::live:
+std::string_view to_string(Tested tested) {
+  switch (tested) {
+    case Tested::live:
       return "verified live";
-    case Evidence::none:
+    case Tested::none:
       return "not yet verified";
-    case Evidence::not_applicable:
+    case Tested::not_applicable:
       break;
   }
   return "not used";
@@ -58,7 +58,7 @@ const Verification& verification_of(std::string_view engine) {
 
 std::vector<Notice> verification_notices(std::string_view engine) {
   const Verification& row = verification_of(engine);
-  if (row.keyed_lookup != Evidence::none && row.page_walk != Evidence::none) {
+  if (row.keyed_lookup != Tested::none && row.page_walk != Tested::none) {
     return {};
   }
   return {{"ENGINE_NOT_VERIFIED",

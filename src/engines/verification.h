@@ -8,20 +8,20 @@
 
 namespace lockstep {
 
-enum class Evidence {
+enum class Tested {
   live,  // The conformance suite passes on a real server, in every run of the tests.
   none,  // Written from the vendor's documentation.
   not_applicable,
 };
 
-std::string_view to_string(Evidence evidence);
+std::string_view to_string(Tested tested);
 
 struct Verification {
   std::string_view engine;
   std::string_view title;
   std::string_view location;  // How a location for it starts.
-  Evidence keyed_lookup;
-  Evidence page_walk;
+  Tested keyed_lookup;
+  Tested page_walk;
   std::string_view tested_on;
 };
 

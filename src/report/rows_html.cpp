@@ -14,8 +14,8 @@
 namespace lockstep {
 namespace {
 
-constexpr size_t kValueWidth = 160;
-constexpr size_t kKeyWidth = 200;
+constexpr size_t kHtmlValueWidth = 160;
+constexpr size_t kHtmlKeyWidth = 200;
 
 constexpr std::string_view kStyle =
 #include "report.css.inc"
@@ -59,7 +59,8 @@ Both<std::string> marked_values(const FieldDifference& field) {
   const auto content = [&](Side side) {
     return field.values[side] ? std::string_view(*field.values[side]) : "";
   };
-  const Both<Excerpt> parts = excerpts({content(source_side), content(target_side)}, kValueWidth);
+  const Both<Excerpt> parts =
+      excerpts({content(source_side), content(target_side)}, kHtmlValueWidth);
   Both<std::string> cells;
   for (const Side side : kSides) {
     const Excerpt& part = parts[side];
@@ -113,7 +114,7 @@ void write_header(const RunResult& result, const std::string& title, Output& out
   output.write("</header>\n");
 }
 
-void write_overview(const RunResult& result, Output& output) {
+void write_html_overview(const RunResult& result, Output& output) {
   output.write("<table>\n<tr><th>Table<th>Verdict<th class=\"number\">Rows<th>Findings\n");
   for (size_t i = 0; i < result.tables.size(); ++i) {
     const TableResult& table = result.tables[i];
@@ -141,7 +142,7 @@ void write_chart(const Counts& counts, Output& output) {
   output.write("</div>\n");
 }
 
-void write_causes(const TableResult& table, Output& output) {
+void write_html_causes(const TableResult& table, Output& output) {
   if (table.causes.empty()) {
     return;
   }
@@ -153,7 +154,7 @@ void write_causes(const TableResult& table, Output& output) {
     const std::string example =
         cause.example.has_values
             ? values[source_side] + " → " + values[target_side]
-            : "<samp>" + text(shortened(cause.example_key, kKeyWidth)) + "</samp>";
+            : "<samp>" + text(shortened(cause.example_key, kHtmlKeyWidth)) + "</samp>";
     output.write(fmt::format("<tr><td>{}<td class=\"number\">{}<td>{}<td>{}<td><code>{}</code>\n",
                              cause.column.empty() ? "<i>whole rows</i>" : text(cause.column),
                              format_count(cause.count), text(cause.description), example,
@@ -165,7 +166,7 @@ void write_causes(const TableResult& table, Output& output) {
 void write_difference(const Difference& difference, const TableResult& table, Output& output) {
   std::string key = fmt::format(
       "<td rowspan=\"{}\"><samp>{}</samp>{}", std::max<size_t>(difference.fields.size(), 1),
-      text(shortened(describe_key(difference, table), kKeyWidth)), describe_status(difference));
+      text(shortened(describe_key(difference, table), kHtmlKeyWidth)), describe_status(difference));
   if (difference.fields.empty()) {
     output.write(
         fmt::format("<tr>{}<td colspan=\"3\"><i>{}</i>\n", key, describe_kind(difference.kind)));
@@ -177,7 +178,7 @@ void write_difference(const Difference& difference, const TableResult& table, Ou
   }
 }
 
-void write_differences(const TableResult& table, Output& output) {
+void write_html_differences(const TableResult& table, Output& output) {
   uint64_t listed = 0;
   table.for_each_difference([&](const Difference& difference) {
     output.write(
@@ -220,9 +221,9 @@ void write_section(const TableResult& table, size_t index, Output& output) {
   }
   write_notices_html(table.notices, output);
   write_chart(table.counts, output);
-  write_causes(table, output);
+  write_html_causes(table, output);
   write_method(table, output);
-  write_differences(table, output);
+  write_html_differences(table, output);
   output.write("</section>\n");
 }
 
@@ -232,7 +233,7 @@ void write_rows_html(const RunResult& result, Output& output) {
   const std::string title = "Lockstep " + (result.record ? describe_subject(result) : "comparison");
   output.write(fmt::format(kHead, title, kStyle));
   write_header(result, title, output);
-  write_overview(result, output);
+  write_html_overview(result, output);
   for (size_t i = 0; i < result.tables.size(); ++i) {
     write_section(result.tables[i], i, output);
   }

@@ -145,8 +145,8 @@ Value TargetValue::operator()(const Value& source) {
   return is_text ? Value::of_text(canonical.bytes) : canonical;
 }
 
-// A decimal keeps its written scale, and a float is given exactly. An integer column gets the nearest
-// whole number, which a scale or a tolerance may accept.
+// A decimal keeps its written scale, and a float is given exactly. An integer column gets the
+// nearest whole number, which a scale or a tolerance may accept.
 Value TargetValue::from_number(const Value& canonical) {
   storage_ = to_text(canonical);
   if (is_float(target_.kind)) {

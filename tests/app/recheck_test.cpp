@@ -16,7 +16,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-constexpr const char* kPlain = "  t: {SIDES}";
+constexpr const char* kPlainMapping = "  t: {SIDES}";
 constexpr const char* kTrimmed = "  t: {SIDES, key_identity_profile: exact-v1-trim-ws}";
 
 std::string table(const std::string& key_type, const std::string& rows) {
@@ -60,7 +60,7 @@ TEST(LagRecheck, KeepsTheLimitAndSaysWhatItCannotDo) {
 TEST(Recheck, RecordsWhatIsResolvedWithoutAScan) {
   const Database source("postgres", table("int", "(1, 1), (2, 2), (3, 3)"));
   const Database target("mariadb", table("int", "(1, 0), (3, 3), (4, 4)"));
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kPlainMapping);
   work.run({"run"});
   target.execute(
       "UPDATE t SET v = 1 WHERE k = 1; DELETE FROM t WHERE k = 4; UPDATE t SET v = 0 WHERE k = 3");
@@ -97,7 +97,7 @@ TEST(Recheck, NeverTakesAKeyInItsRarerCodeForGone) {
   const Database target("postgres");
   recreate_in("EUC_JP", source, table("text", R"((E'\xad\xf0', 1))"));
   recreate_in("EUC_JP", target, table("text", R"((E'\xad\xf0', 2))"));
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kPlainMapping);
   work.run({"run"});
   EXPECT_EQ(work.run({"recheck", "1"}).code, 1);
 
@@ -132,7 +132,7 @@ TEST(Recheck, AKeyThatTheOtherColumnCannotHoldIsNoError) {
                         fmt::format(fmt::runtime(columns), "bigint", "varchar(5)",
                                     "varchar(5) CHARACTER SET latin1", "datetime") +
                             "INSERT INTO t VALUES (99999, 'glad', x'6100', '2024-01-01 10:00')");
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kPlainMapping);
   const std::string found = work.summary({"run"});
   EXPECT_THAT(found, StartsWith("mismatch\nmissing_in_target"));
   EXPECT_EQ(work.summary({"recheck", "1"}), found);
@@ -155,7 +155,7 @@ TEST(Recheck, RefusesWhenTheSameMappingNowReadsSomethingElse) {
   const Database source("postgres", table("int", "(1, 1)"));
   const Database target("postgres", table("int", "(1, 0)"));
   const Database other("postgres", table("int", "(1, 1)"));
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kPlainMapping);
   write_file(work.file("lockstep.yaml"),
              replace_all(work.read("lockstep.yaml"), target.name(), ""));
   const auto in = [&](const Database& database, const std::vector<std::string>& arguments) {

@@ -54,24 +54,27 @@ class RepairProperty : public testing::TestWithParam<std::string> {
       const std::string parent = std::to_string(below(std::min(k, 5)) + (refers_to_u ? 10 : 0));
       const bool varies = is_source && chance(2);
       const int u = is_source && chance(12) ? k + (chance(4) ? 9 : 20) : k + 10;
-      sql += fmt::format("INSERT INTO t{} VALUES ({}, {}, {}, {}, {});", table, k,
-                         varies ? one_of({"2", "2", "1.5", "1.255", "40000", "NULL"}) : "1",
-                         varies ? one_of({"'a'", "'1'", "'Abc'", "'a '", "'2'", "'01'", "NULL"}) : "'a'",
-                         u, parent.ends_with('0') || chance(2) ? "NULL" : parent);
+      sql += fmt::format(
+          "INSERT INTO t{} VALUES ({}, {}, {}, {}, {});", table, k,
+          varies ? one_of({"2", "2", "1.5", "1.255", "40000", "NULL"}) : "1",
+          varies ? one_of({"'a'", "'1'", "'Abc'", "'a '", "'2'", "'01'", "NULL"}) : "'a'", u,
+          parent.ends_with('0') || chance(2) ? "NULL" : parent);
     }
     return sql;
   }
 
   // One that writes elsewhere, and for --apply maybe one that changes what is written.
   std::string triggers(int table, Way way) {
-    const std::string change = way == Way::script ? "" : one_of({"", "n = 7", "k = k + 100", "s = NULL"});
+    const std::string change =
+        way == Way::script ? "" : one_of({"", "n = 7", "k = k + 100", "s = NULL"});
     const std::string when = "new.k % 3 = 0";
     const std::string event = one_of({"INSERT", "UPDATE"});
     const std::string own = replace_all(replace_all(change, "k +", "new.k +"), " = ", " := ");
     if (is_postgres()) {
       return fmt::format(
           "CREATE FUNCTION f{0}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO log "
-          "VALUES (new.k); IF {1} THEN {2}; END IF; RETURN new; END $$; CREATE TRIGGER g BEFORE {3} "
+          "VALUES (new.k); IF {1} THEN {2}; END IF; RETURN new; END $$; CREATE TRIGGER g BEFORE "
+          "{3} "
           "ON t{0} FOR EACH ROW EXECUTE FUNCTION f{0}();",
           table, when, change.empty() ? "NULL" : "new." + own, event);
     }
@@ -93,9 +96,9 @@ class RepairProperty : public testing::TestWithParam<std::string> {
     for (int table = 0; table <= kTables; ++table) {
       sql += fmt::format(
           "SELECT 't{0} ' || k || '=' || coalesce(CAST(round(n * 1000.0) AS {1}), -1) || ' [' || "
-          "coalesce(CAST(s AS {2}), 'null') || '] ' || coalesce(u, -1) || ' ' || coalesce(p, -1) FROM t{0};",
-          table, is_mysql ? "signed" : "integer",
-          is_mysql ? "char" : "text");
+          "coalesce(CAST(s AS {2}), 'null') || '] ' || coalesce(u, -1) || ' ' || coalesce(p, -1) "
+          "FROM t{0};",
+          table, is_mysql ? "signed" : "integer", is_mysql ? "char" : "text");
     }
     Contents all;
     for (const std::string& line : split(database.execute(sql), '\n')) {
@@ -111,7 +114,8 @@ class RepairProperty : public testing::TestWithParam<std::string> {
     std::string mappings;
     for (int table = 0; table <= kTables; ++table) {
       const bool refers_to_u = chance(2);
-      source_sql += fmt::format("CREATE TABLE t{} (k int, n decimal(9, 3), s text, u int, p int);", table);
+      source_sql +=
+          fmt::format("CREATE TABLE t{} (k int, n decimal(9, 3), s text, u int, p int);", table);
       source_sql += rows(table, refers_to_u, true);
       target_sql += target_table(table, refers_to_u);
       target_sql += rows(table, refers_to_u, false);
@@ -120,7 +124,8 @@ class RepairProperty : public testing::TestWithParam<std::string> {
         const bool by_view = chance(6);
         target_sql += by_view ? fmt::format("CREATE VIEW v{0} AS SELECT * FROM t{0};", table) : "";
         mappings += fmt::format(
-            "  t{0}: {{key: k, source: {{connection: a}}, target: {{connection: b, table: {1}{0}}}}}\n",
+            "  t{0}: {{key: k, source: {{connection: a}}, target: {{connection: b, table: "
+            "{1}{0}}}}}\n",
             table, by_view ? 'v' : 't');
       }
     }

@@ -13,7 +13,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr const char* kPlain = "  t: {SIDES, key: k}";
+constexpr const char* kByKey = "  t: {SIDES, key: k}";
 constexpr const char* kOnlyFirst = "CREATE TABLE t (k int, v int); INSERT INTO t VALUES (1, 1);";
 
 std::string child_of(const std::string& parent) {
@@ -26,7 +26,7 @@ std::string child_of(const std::string& parent) {
 class RepairReach : public testing::TestWithParam<Way> {
  protected:
   static std::string repair(const Database& source, const Database& target,
-                            const std::string& mappings = kPlain) {
+                            const std::string& mappings = kByKey) {
     return run_and_repair(Workplace(source, target, mappings), target, GetParam());
   }
 
@@ -87,7 +87,8 @@ TEST_P(RepairReach, NoDeleteCascadesFromAnInheritingTable) {
   expect_only_the_free_row_deleted(Database("postgres", tables + child_of("heir (k)")));
 
   const Database target("postgres", tables + child_of("heir (own)"));
-  EXPECT_THAT(repair(Database("sqlite", kOnlyFirst), target), HasSubstr("only an inheriting table"));
+  EXPECT_THAT(repair(Database("sqlite", kOnlyFirst), target),
+              HasSubstr("only an inheriting table"));
   EXPECT_EQ(target.execute("SELECT count(*) FROM child"), "1");
 }
 
@@ -98,16 +99,18 @@ TEST_P(RepairReach, AChildIsFoundByTheForeignKeysOwnEquality) {
       {"postgres", "CREATE SCHEMA far; CREATE EXTENSION citext SCHEMA far;", "far.citext",
        "far.citext"},
       {"postgres",
-       "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);",
+       "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = "
+       "false);",
        "text COLLATE blind", "text COLLATE \"C\""},
       {"mariadb", "", "varchar(3)", "varchar(3)"}};
   const Database source("sqlite", "CREATE TABLE t (k text)");
   for (const auto& [server, preparation, parent, child] : cases) {
     const Database target(
-        server, fmt::format("{} CREATE TABLE t (k {} PRIMARY KEY); CREATE TABLE child (p {}, FOREIGN "
-                            "KEY (p) REFERENCES t (k) ON DELETE CASCADE); INSERT INTO t VALUES "
-                            "('a'), ('b'); INSERT INTO child VALUES ('A')",
-                            preparation, parent, child));
+        server,
+        fmt::format("{} CREATE TABLE t (k {} PRIMARY KEY); CREATE TABLE child (p {}, FOREIGN "
+                    "KEY (p) REFERENCES t (k) ON DELETE CASCADE); INSERT INTO t VALUES "
+                    "('a'), ('b'); INSERT INTO child VALUES ('A')",
+                    preparation, parent, child));
     repair(source, target);
     EXPECT_EQ(target.execute("SELECT k FROM t; SELECT p FROM child"), "a\nA") << parent;
   }
@@ -122,7 +125,8 @@ TEST_P(RepairReach, ASqliteChildIsFoundByItsParentsAffinity) {
 }
 
 TEST_P(RepairReach, NoUpdateTakesAValueFromItsChildren) {
-  const Database source("sqlite", std::string(kOnlyFirst) + "INSERT INTO t VALUES (2, 20), (3, 30)");
+  const Database source("sqlite",
+                        std::string(kOnlyFirst) + "INSERT INTO t VALUES (2, 20), (3, 30)");
   for (const char* server : {"postgres", "mariadb", "mysql84", "sqlite"}) {
     const Database target(server,
                           "CREATE TABLE t (k int PRIMARY KEY, v int UNIQUE); INSERT INTO t VALUES "
@@ -135,10 +139,11 @@ TEST_P(RepairReach, NoUpdateTakesAValueFromItsChildren) {
 }
 
 TEST_P(RepairReach, NorThroughAGeneratedColumn) {
-  const Database target("postgres",
-                        "CREATE TABLE t (k int PRIMARY KEY, v int, g int GENERATED ALWAYS AS (v + 2) "
-                        "STORED UNIQUE); INSERT INTO t VALUES (1, 0);" +
-                            child_of("t (g)"));
+  const Database target(
+      "postgres",
+      "CREATE TABLE t (k int PRIMARY KEY, v int, g int GENERATED ALWAYS AS (v + 2) "
+      "STORED UNIQUE); INSERT INTO t VALUES (1, 0);" +
+          child_of("t (g)"));
   repair(Database("sqlite", kOnlyFirst), target);
   EXPECT_EQ(target.execute("SELECT p FROM child"), "2");
 }
@@ -165,18 +170,20 @@ TEST_P(RepairReach, RowsThatReferToEachOtherAreWrittenInOrder) {
       "CREATE TABLE t (k int PRIMARY KEY, boss int, FOREIGN KEY (boss) REFERENCES t (k));";
   const Database source("sqlite", table + "INSERT INTO t VALUES (1, 2), (2, 3), (3, NULL), (4, 1)");
   for (const char* server : {"postgres", "mariadb", "sqlite"}) {
-    const Database target(
-        server, table + "INSERT INTO t VALUES (9, NULL), (8, 9), (7, 8), (6, 7), (4, 6)");
+    const Database target(server,
+                          table + "INSERT INTO t VALUES (9, NULL), (8, 9), (7, 8), (6, 7), (4, 6)");
     repair(source, target);
-    EXPECT_EQ(target.execute("SELECT k * 10 + coalesce(boss, 0) FROM t ORDER BY k"), "12\n23\n30\n41")
+    EXPECT_EQ(target.execute("SELECT k * 10 + coalesce(boss, 0) FROM t ORDER BY k"),
+              "12\n23\n30\n41")
         << server;
   }
 }
 
 TEST_P(RepairReach, ChildrenOfARowThatIsLeftOutAreLeftOutToo) {
-  const Database source("sqlite",
-                        "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, 'a'), (2, 'long');"
-                        "CREATE TABLE c (k int, p int); INSERT INTO c VALUES (1, 1), (2, 2)");
+  const Database source(
+      "sqlite",
+      "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, 'a'), (2, 'long');"
+      "CREATE TABLE c (k int, p int); INSERT INTO c VALUES (1, 1), (2, 2)");
   const Database target("postgres",
                         "CREATE TABLE t (k int PRIMARY KEY, v varchar(1));"
                         "CREATE TABLE c (k int PRIMARY KEY, p int REFERENCES t)");
@@ -192,15 +199,16 @@ INSTANTIATE_TEST_SUITE_P(Ways, RepairReach, testing::Values(Way::apply, Way::scr
 
 // Repairs `t` as a login of the database's name.
 std::string repair_as_own_login(const Database& source, const Database& target) {
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kByKey);
   write_file(work.file("lockstep.yaml"),
              replace_all(work.read("lockstep.yaml"), target.url(), target.url_as(target.name())));
   return run_and_repair(work, target, Way::apply);
 }
 
 TEST(RepairByALimitedLogin, WithholdsWhatHiddenForeignKeysCouldFollow) {
-  const Database source("sqlite", "CREATE TABLE t (k int, v int, u int); INSERT INTO t VALUES "
-                                  "(1, 1, 1), (4, 4, 40), (5, 5, 5)");
+  const Database source("sqlite",
+                        "CREATE TABLE t (k int, v int, u int); INSERT INTO t VALUES "
+                        "(1, 1, 1), (4, 4, 40), (5, 5, 5)");
   for (const char* server : {"mariadb", "mysql84"}) {
     const Database target(server,
                           "CREATE TABLE t (k int PRIMARY KEY, v int, u int UNIQUE);"
@@ -241,7 +249,7 @@ TEST(RepairBesideWriters, AChildThatArrivesDuringTheDeleteSurvives) {
   const Database target("postgres",
                         "CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), "
                         "(2, 2); CREATE TABLE child (p int REFERENCES t ON DELETE CASCADE)");
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kByKey);
   work.run({"run"});
   // It commits once the delete waits for it.
   Process writer(target.client(), {.input = R"(BEGIN; INSERT INTO child VALUES (2);
@@ -249,8 +257,9 @@ TEST(RepairBesideWriters, AChildThatArrivesDuringTheDeleteSurvives) {
       AND pg_backend_pid() = ANY (pg_blocking_pids(pid))) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$;
     COMMIT)"});
   wait_until([&] {
-    return target.execute("SELECT count(*) FROM pg_stat_activity WHERE datname = "
-                          "current_database() AND query LIKE 'DO%'") == "1";
+    return target.execute(
+               "SELECT count(*) FROM pg_stat_activity WHERE datname = "
+               "current_database() AND query LIKE 'DO%'") == "1";
   });
   EXPECT_EQ(work.summary({"repair", "1", "--apply", "--allow-delete"}), "failed SERVER_ERROR");
   EXPECT_EQ(writer.wait().code, 0);
@@ -260,10 +269,11 @@ TEST(RepairBesideWriters, AChildThatArrivesDuringTheDeleteSurvives) {
 TEST(RepairOfSqlite, NeverReplacesARowThatIsInTheWay) {
   for (const char* rows : {"(1, 1)", "(1, 1), (2, 2)"}) {
     const Database source("sqlite", std::string(kOnlyFirst) + "INSERT INTO t VALUES (2, 1)");
-    const Database target("sqlite", fmt::format("CREATE TABLE t (k int PRIMARY KEY, v int UNIQUE ON "
-                                                "CONFLICT REPLACE); INSERT INTO t VALUES {}",
-                                                rows));
-    const Workplace work(source, target, kPlain);
+    const Database target("sqlite",
+                          fmt::format("CREATE TABLE t (k int PRIMARY KEY, v int UNIQUE ON "
+                                      "CONFLICT REPLACE); INSERT INTO t VALUES {}",
+                                      rows));
+    const Workplace work(source, target, kByKey);
     work.run({"run"});
     EXPECT_EQ(work.summary({"repair", "1", "--apply"}), "refused SQL_ERROR");
     EXPECT_NE(Process(target.client(), {.input = work.run({"repair", "1"}).out}).wait().code, 0);
@@ -277,7 +287,7 @@ TEST(RepairOfSqlite, LeavesTheConflictClausesOfTriggersAlone) {
                         "CREATE TABLE t (k int PRIMARY KEY, v int); CREATE TABLE latest (one "
                         "PRIMARY KEY, k); CREATE TRIGGER note AFTER INSERT ON t BEGIN REPLACE INTO "
                         "latest VALUES (1, new.k); END");
-  EXPECT_THAT(run_and_repair(Workplace(source, target, kPlain), target, Way::apply),
+  EXPECT_THAT(run_and_repair(Workplace(source, target, kByKey), target, Way::apply),
               AllOf(HasSubstr("read back 2 rows"), Not(HasSubstr("NOT_REPAIRED"))));
 }
 

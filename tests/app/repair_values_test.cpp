@@ -14,7 +14,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr const char* kPlain = "  t: {SIDES, key: k}";
+constexpr const char* kKeyed = "  t: {SIDES, key: k}";
 
 // A PostgreSQL source column, with one value that the target's column can hold and others that it
 // would change or refuse.
@@ -32,17 +32,16 @@ std::vector<Narrowing> narrowings_on(const std::string& server) {
             {"numeric", "decimal", "1.5", {"0.12345678901234567891", "1e30 + 1"}},
             {"bigint", "real", "3", {"9007199254740993"}}};
   }
-  std::vector<Narrowing> both{
-      {"text", "date", "2024-02-29", {"now", "03/04/05", "2024-02-30", ""}},
-      {"text", "time(0)", "01:02:03", {"now", "01:02:03.5"}},
-      {"timestamp", "date", "2024-02-29", {"2024-02-29 01:00"}},
-      {"numeric", "decimal(4, 1)", "999.9", {"1.25", "1000"}},
-      {"numeric", "smallint", "-32768", {"1.5", "32768"}},
-      {"text", "integer NOT NULL", "12", {"12 monkeys", "NULL"}},
-      {"text", "varchar(2)", "éé", {"abc", "ab "}},
-      {"text", "char(3)", "a", {"a "}},
-      {"float8", "float4", "0.5", {"0.1234567890123", "1e300"}},
-      {"text", "json", "[1]", {"[1"}}};
+  std::vector<Narrowing> both{{"text", "date", "2024-02-29", {"now", "03/04/05", "2024-02-30", ""}},
+                              {"text", "time(0)", "01:02:03", {"now", "01:02:03.5"}},
+                              {"timestamp", "date", "2024-02-29", {"2024-02-29 01:00"}},
+                              {"numeric", "decimal(4, 1)", "999.9", {"1.25", "1000"}},
+                              {"numeric", "smallint", "-32768", {"1.5", "32768"}},
+                              {"text", "integer NOT NULL", "12", {"12 monkeys", "NULL"}},
+                              {"text", "varchar(2)", "éé", {"abc", "ab "}},
+                              {"text", "char(3)", "a", {"a "}},
+                              {"float8", "float4", "0.5", {"0.1234567890123", "1e300"}},
+                              {"text", "json", "[1]", {"[1"}}};
   const std::vector<Narrowing> own =
       server == "postgres"
           ? std::vector<Narrowing>{{"text", "timestamptz", "2024-01-01 00:00Z", {"now", "today"}},
@@ -74,22 +73,24 @@ class RepairValues : public testing::TestWithParam<std::tuple<std::string, Way>>
   static const std::string& server() { return std::get<0>(GetParam()); }
 
   static std::string repair(const Database& source, const Database& target,
-                            const std::string& mappings = kPlain) {
+                            const std::string& mappings = kKeyed) {
     return run_and_repair(Workplace(source, target, mappings), target, std::get<1>(GetParam()));
   }
 };
 
 TEST_P(RepairValues, WhatAColumnWouldChangeOrRefuseIsLeftOut) {
   std::string source_sql;
-  std::string target_sql = server() == "postgres" ? "CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN "
-                                                    "positive int CHECK (VALUE > 0);"
-                                                  : "";
+  std::string target_sql = server() == "postgres"
+                               ? "CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN "
+                                 "positive int CHECK (VALUE > 0);"
+                               : "";
   std::string mappings;
   const std::vector<Narrowing> narrowings = narrowings_on(server());
   for (size_t i = 0; i < narrowings.size(); ++i) {
     const Narrowing& each = narrowings[i];
-    source_sql += fmt::format("CREATE TABLE t{0} (k int, v {1}); INSERT INTO t{0} VALUES (0, '{2}')",
-                              i, each.source_type, each.fits);
+    source_sql +=
+        fmt::format("CREATE TABLE t{0} (k int, v {1}); INSERT INTO t{0} VALUES (0, '{2}')", i,
+                    each.source_type, each.fits);
     for (size_t k = 0; k < each.misfits.size(); ++k) {
       const std::string& value = each.misfits[k];
       const bool is_sql = value == "NULL" || contains(value, " + ");
@@ -102,7 +103,8 @@ TEST_P(RepairValues, WhatAColumnWouldChangeOrRefuseIsLeftOut) {
   const Database target(server(), target_sql);
   const std::string printed = repair(Database("postgres", source_sql), target, mappings);
   for (size_t i = 0; i < narrowings.size(); ++i) {
-    EXPECT_EQ(target.execute(fmt::format("SELECT k FROM t{}", i)), "0") << narrowings[i].target_type;
+    EXPECT_EQ(target.execute(fmt::format("SELECT k FROM t{}", i)), "0")
+        << narrowings[i].target_type;
     EXPECT_THAT(printed, HasSubstr(fmt::format("t{}: left out as the source has", i)));
   }
 }
@@ -112,7 +114,8 @@ TEST_P(RepairValues, ANullKeyGetsNoInventedId) {
                                                 {"sqlite", "INTEGER PRIMARY KEY"},
                                                 {"mariadb", "int AUTO_INCREMENT PRIMARY KEY"},
                                                 {"mysql84", "int AUTO_INCREMENT NULL UNIQUE"}};
-  const Database source("sqlite", "CREATE TABLE t (k int, v int); INSERT INTO t VALUES (NULL, 1), (0, 2)");
+  const Database source("sqlite",
+                        "CREATE TABLE t (k int, v int); INSERT INTO t VALUES (NULL, 1), (0, 2)");
   const Database target(server(), "CREATE TABLE t (k " + keys.at(server()) + ", v int)");
   EXPECT_THAT(repair(source, target), HasSubstr("cannot hold: 1 row (k=NULL)"));
   EXPECT_EQ(target.execute("SELECT k * 10 + v FROM t"), "2");
@@ -122,21 +125,26 @@ TEST_P(RepairValues, RoundingIsWrittenWhereTheMappingAllowsIt) {
   const Database source("postgres",
                         "CREATE TABLE t (k int, n numeric, i numeric, at timestamp, e text);"
                         "INSERT INTO t VALUES (1, 1.239, 2.5, '2024-01-01 00:00:00.6', '')");
-  const Database target(server(), fmt::format("CREATE TABLE t (k int, n decimal(5, 2), i int, at {}(0), e int)",
-                                              server() == "postgres" ? "timestamp" : "datetime"));
-  const Workplace work(source, target,
-                       "  t: {SIDES, key: k, fields: {n: {numeric_scale: 2}, i: {numeric_scale: 0}, "
-                       "at: {tolerance: 0.5}, e: {empty_is_null: true}}}");
+  const Database target(
+      server(), fmt::format("CREATE TABLE t (k int, n decimal(5, 2), i int, at {}(0), e int)",
+                            server() == "postgres" ? "timestamp" : "datetime"));
+  const Workplace work(
+      source, target,
+      "  t: {SIDES, key: k, fields: {n: {numeric_scale: 2}, i: {numeric_scale: 0}, "
+      "at: {tolerance: 0.5}, e: {empty_is_null: true}}}");
   run_and_repair(work, target, std::get<1>(GetParam()));
   EXPECT_EQ(work.summary({"run"}), "match");
 }
 
 TEST_P(RepairValues, AnHourThatTheClockSkippedIsWrittenAsItIs) {
-  const Database source("postgres",
-                        "CREATE TABLE t (k int, at timestamp); INSERT INTO t VALUES (1, '2024-03-31 "
-                        "02:30'), (2, '2024-03-31 02:30')");
-  const Database target(server(), fmt::format("CREATE TABLE t (k int, at {}); INSERT INTO t VALUES (2, '2024-03-31 03:30:00')",
-                                              server() == "postgres" ? "timestamp" : "datetime"));
+  const Database source(
+      "postgres",
+      "CREATE TABLE t (k int, at timestamp); INSERT INTO t VALUES (1, '2024-03-31 "
+      "02:30'), (2, '2024-03-31 02:30')");
+  const Database target(
+      server(),
+      fmt::format("CREATE TABLE t (k int, at {}); INSERT INTO t VALUES (2, '2024-03-31 03:30:00')",
+                  server() == "postgres" ? "timestamp" : "datetime"));
   repair(source, target,
          "  t: {key: k, source: {connection: a, timezone: Europe/Berlin}, target: {connection: b, "
          "timezone: Europe/Berlin}}");
@@ -145,11 +153,15 @@ TEST_P(RepairValues, AnHourThatTheClockSkippedIsWrittenAsItIs) {
 
 TEST_P(RepairValues, NoControlCharacterIsPrinted) {
   const std::string quote = server() == "postgres" || server() == "sqlite" ? "\"" : "`";
-  const Database source("sqlite",
-                        "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, 'a' || char(155, "
-                        "8, 27, 13, 8238)); CREATE TABLE odd (k int, \"a\x1b[2J\" int); INSERT INTO "
-                        "odd VALUES (1, 7)");
-  const Database target(server(), fmt::format("CREATE TABLE t (k int, v text); CREATE TABLE odd (k int, {0}a\x1b[2J{0} int)", quote));
+  const Database source(
+      "sqlite",
+      "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, 'a' || char(155, "
+      "8, 27, 13, 8238)); CREATE TABLE odd (k int, \"a\x1b[2J\" int); INSERT INTO "
+      "odd VALUES (1, 7)");
+  const Database target(
+      server(),
+      fmt::format("CREATE TABLE t (k int, v text); CREATE TABLE odd (k int, {0}a\x1b[2J{0} int)",
+                  quote));
   const Workplace work(source, target, "  t: {SIDES, key: k}\n  odd: {SIDES, key: k}");
   const std::string printed = run_and_repair(work, target, std::get<1>(GetParam()));
   EXPECT_EQ(printable_lines(printed), printed);
@@ -162,7 +174,8 @@ TEST_P(RepairValues, NoControlCharacterIsPrinted) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, RepairValues,
-                         testing::Combine(testing::Values("postgres", "mariadb", "mysql84", "sqlite"),
+                         testing::Combine(testing::Values("postgres", "mariadb", "mysql84",
+                                                          "sqlite"),
                                           testing::Values(Way::apply, Way::script)),
                          [](const auto& each) {
                            return std::get<0>(each.param) +
@@ -170,7 +183,7 @@ INSTANTIATE_TEST_SUITE_P(Targets, RepairValues,
                          });
 
 std::string apply(const Database& source, const Database& target,
-                  const std::string& mappings = kPlain) {
+                  const std::string& mappings = kKeyed) {
   return run_and_repair(Workplace(source, target, mappings), target, Way::apply);
 }
 
@@ -186,13 +199,14 @@ TEST(RepairValue, AKeyThatWouldBeRoundedIsNotInsertedAsAnother) {
 TEST(RepairValue, TheSessionsModeDoesNotMakeEmptyTextNull) {
   const Database source("sqlite", "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, '')");
   const Database target("mariadb", "CREATE TABLE t (k int, v text)");
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kKeyed);
   work.run({"run"});
   target.execute("SET sql_mode = 'EMPTY_STRING_IS_NULL';" + work.run({"repair", "1"}).out);
   EXPECT_EQ(target.execute("SELECT length(v) FROM t; TRUNCATE t"), "0");
 
   const TemporaryFolder home;
-  write_file(home.file(".my.cnf"), "[client]\ninit-command=\"SET sql_mode='EMPTY_STRING_IS_NULL'\"\n");
+  write_file(home.file(".my.cnf"),
+             "[client]\ninit-command=\"SET sql_mode='EMPTY_STRING_IS_NULL'\"\n");
   Launch launch = work.launch();
   launch.environment = {"HOME=" + home.path()};
   EXPECT_EQ(run_lockstep({"repair", "1", "--apply"}, launch).code, 0);
@@ -210,18 +224,23 @@ TEST(RepairValue, TheSecondOfTwoEqualHoursIsLeftOut) {
 }
 
 TEST(RepairValue, ARowThatATriggerAltersIsNotKept) {
-  const Database source("sqlite", "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, 'a'), "
-                                  "(2, 'B'), (3, 'c'), (4, 'D'), (50, 'E')");
+  const Database source("sqlite",
+                        "CREATE TABLE t (k int, v text); INSERT INTO t VALUES (1, 'a'), "
+                        "(2, 'B'), (3, 'c'), (4, 'D'), (50, 'E')");
   const std::string table =
       "CREATE TABLE t (k int PRIMARY KEY, v text); INSERT INTO t VALUES (3, 'old'), (4, 'old');";
   const std::map<std::string, std::string> triggers{
       {"postgres", R"(CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
            UPDATE t SET k = k % 45, v = upper(v) WHERE k = new.k AND (k > 45 OR v <> upper(v)); RETURN NULL; END $$;
          CREATE CONSTRAINT TRIGGER late AFTER INSERT OR UPDATE ON t DEFERRABLE FOR EACH ROW EXECUTE FUNCTION f())"},
-      {"mariadb", "CREATE TRIGGER i BEFORE INSERT ON t FOR EACH ROW SET new.v = upper(new.v), new.k = new.k % 45;"
-                  "CREATE TRIGGER u BEFORE UPDATE ON t FOR EACH ROW SET new.v = upper(new.v)"},
-      {"sqlite", "CREATE TRIGGER i AFTER INSERT ON t BEGIN UPDATE t SET k = k % 45, v = upper(v) WHERE k = new.k; END;"
-                 "CREATE TRIGGER u AFTER UPDATE ON t BEGIN UPDATE t SET v = upper(v) WHERE k = new.k; END"}};
+      {"mariadb",
+       "CREATE TRIGGER i BEFORE INSERT ON t FOR EACH ROW SET new.v = upper(new.v), new.k = new.k % "
+       "45;"
+       "CREATE TRIGGER u BEFORE UPDATE ON t FOR EACH ROW SET new.v = upper(new.v)"},
+      {"sqlite",
+       "CREATE TRIGGER i AFTER INSERT ON t BEGIN UPDATE t SET k = k % 45, v = upper(v) WHERE k = "
+       "new.k; END;"
+       "CREATE TRIGGER u AFTER UPDATE ON t BEGIN UPDATE t SET v = upper(v) WHERE k = new.k; END"}};
   for (const auto& [server, trigger] : triggers) {
     const Database target(server, table + trigger);
     EXPECT_THAT(apply(source, target),
@@ -246,10 +265,11 @@ TEST(RepairValue, ASequenceThatIsOvertakenIsNamedWithItsRemedy) {
   const Database target("postgres",
                         "CREATE TABLE t (k int GENERATED ALWAYS AS IDENTITY PRIMARY KEY);"
                         "INSERT INTO t DEFAULT VALUES; INSERT INTO t DEFAULT VALUES");
-  const Workplace work(source, target, kPlain);
+  const Workplace work(source, target, kKeyed);
   work.run({"run"});
   const std::string script = work.run({"repair", "1"}).out;
-  EXPECT_EQ(work.summary({"repair", "1", "--apply"}), "match\nnotice SEQUENCE_BEHIND\nnotice REPAIRED");
+  EXPECT_EQ(work.summary({"repair", "1", "--apply"}),
+            "match\nnotice SEQUENCE_BEHIND\nnotice REPAIRED");
   const size_t remedy = script.find("SELECT setval");
   target.execute(script.substr(remedy, script.find(" [SEQUENCE_BEHIND]") - remedy));
   EXPECT_EQ(target.execute("INSERT INTO t DEFAULT VALUES RETURNING k"), "4");
@@ -279,10 +299,13 @@ TEST(RepairValue, EveryArrayIsSpeltValidly) {
   const std::string values = R"('{(1,1),(0,0);(3,3),(2,2)}', '[0:1][2:2]={{1e400},{1.50}}',
       ARRAY['{"a": [1]}', '"x"', 'null', NULL]::jsonb[], ARRAY['a,"\', 'NULL', NULL], '{"\\x00"}')";
   const std::string other = "'{(9,9),(0,0);(3,3),(2,2)}', '{2e400,1.50}', '{1}', '{}', '{}'";
-  const Database source("postgres", fmt::format("{0} INSERT INTO t VALUES (1, {1}), (2, {1})", table, values));
-  const Database target("postgres", fmt::format("{} INSERT INTO t VALUES (2, {}), (3, {})", table, other, values));
+  const Database source("postgres",
+                        fmt::format("{0} INSERT INTO t VALUES (1, {1}), (2, {1})", table, values));
+  const Database target(
+      "postgres", fmt::format("{} INSERT INTO t VALUES (2, {}), (3, {})", table, other, values));
   EXPECT_THAT(apply(source, target), HasSubstr("wrote and read back 3 rows"));
-  EXPECT_EQ(target.execute("SELECT * FROM t ORDER BY k"), source.execute("SELECT * FROM t ORDER BY k"));
+  EXPECT_EQ(target.execute("SELECT * FROM t ORDER BY k"),
+            source.execute("SELECT * FROM t ORDER BY k"));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ using ::testing::AnyOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-constexpr const char* kTable =
+constexpr const char* kSlowTable =
     "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2)";
 constexpr const char* kAnswer = "mismatch\nchanged {\"id\": 2} v\nmissing_in_target {\"id\": 3}";
 constexpr const char* kContract = R"(
@@ -76,8 +76,8 @@ class Interruption : public testing::TestWithParam<std::string> {
     return Process(source_.client(), {.input = sql}).wait().code == 0;
   }
 
-  Database source_{GetParam(), kTable + std::string(", (3, 3)")};
-  Database target_{"sqlite", kTable + std::string("; UPDATE t SET v = 0 WHERE id = 2")};
+  Database source_{GetParam(), kSlowTable + std::string(", (3, 3)")};
+  Database target_{"sqlite", kSlowTable + std::string("; UPDATE t SET v = 0 WHERE id = 2")};
   size_t requests_ = 0;
 };
 

@@ -99,8 +99,8 @@ TEST(Verification, OnlyWhatTheSuiteRunsOnIsVerifiedLive) {
       }
     }
     EXPECT_EQ(row.tested_on, join(versions, ", ")) << row.engine;
-    EXPECT_EQ(row.keyed_lookup == Evidence::live, !versions.empty()) << row.engine;
-    EXPECT_EQ(row.page_walk == Evidence::live, !versions.empty()) << row.engine;
+    EXPECT_EQ(row.keyed_lookup == Tested::live, !versions.empty()) << row.engine;
+    EXPECT_EQ(row.page_walk == Tested::live, !versions.empty()) << row.engine;
   }
 }
 

@@ -76,10 +76,10 @@ size_t family_of(const std::string& server) {
 }
 
 // An index into each sample's values, where the one past the last is NULL, after the row's id.
-using Entry = std::vector<size_t>;
+using Picks = std::vector<size_t>;
 
-std::string fill(const std::string& server, const std::string& table,
-                 const std::vector<Entry>& rows) {
+std::string fill_with(const std::string& server, const std::string& table,
+                      const std::vector<Picks>& rows) {
   const size_t family = family_of(server);
   Words columns{family == 2 ? "id Int32" : "id integer"};
   for (const Sample& sample : samples()) {
@@ -87,7 +87,7 @@ std::string fill(const std::string& server, const std::string& table,
     columns.push_back(sample.name + ' ' + (family == 2 ? "Nullable(" + type + ")" : type));
   }
   Words tuples;
-  for (const Entry& row : rows) {
+  for (const Picks& row : rows) {
     Words cells{std::to_string(row[0])};
     for (size_t i = 0; i < samples().size(); ++i) {
       const Sample& sample = samples()[i];
@@ -107,8 +107,8 @@ class EnginePair : public testing::TestWithParam<std::pair<std::string, std::str
  protected:
   size_t below(size_t limit) { return random_() % limit; }
 
-  std::vector<Entry> random_rows(size_t count) {
-    std::vector<Entry> rows(count);
+  std::vector<Picks> random_rows(size_t count) {
+    std::vector<Picks> rows(count);
     for (size_t id = 0; id < count; ++id) {
       rows[id] = {id};
       for (const Sample& sample : samples()) {
@@ -118,9 +118,9 @@ class EnginePair : public testing::TestWithParam<std::pair<std::string, std::str
     return rows;
   }
 
-  void spoil(std::vector<Entry>& rows, bool with_duplicates) {
+  void spoil(std::vector<Picks>& rows, bool with_duplicates) {
     for (size_t left = below(12); left > 0 && !rows.empty(); --left) {
-      Entry& row = rows[below(rows.size())];
+      Picks& row = rows[below(rows.size())];
       if (const size_t column = below(samples().size() + 1); column < samples().size()) {
         row[column + 1] = below(samples()[column].values.size() + 1);
       } else if (with_duplicates) {
@@ -148,10 +148,10 @@ class EnginePair : public testing::TestWithParam<std::pair<std::string, std::str
             rules.at(below(rules.size()))};
   }
 
-  void load(const std::string& table, const std::vector<Entry>& source,
-            const std::vector<Entry>& target) const {
-    source_.execute(fill(source_.server(), table, source));
-    target_.execute(fill(target_.server(), table, target));
+  void load(const std::string& table, const std::vector<Picks>& source,
+            const std::vector<Picks>& target) const {
+    source_.execute(fill_with(source_.server(), table, source));
+    target_.execute(fill_with(target_.server(), table, target));
   }
 
   Finished run(Words options, const std::string& more) const {
@@ -170,8 +170,8 @@ class EnginePair : public testing::TestWithParam<std::pair<std::string, std::str
 
 // An engine that wrote one value in its own way would still give the right answer, by reading rows.
 TEST_P(EnginePair, ProvesEqualTablesWithoutReadingARow) {
-  std::vector<Entry> rows = random_rows(14);
-  for (Entry& row : rows) {
+  std::vector<Picks> rows = random_rows(14);
+  for (Picks& row : rows) {
     for (size_t i = 0; i < samples().size(); ++i) {
       row[i + 1] = row[0] % (samples()[i].values.size() + 1);
     }
@@ -189,13 +189,13 @@ TEST_P(EnginePair, ProvesEqualTablesWithoutReadingARow) {
 
 TEST_P(EnginePair, AgreesWithStreaming) {
   for (int round = 0; round < (is_slow() ? 1 : 12); ++round) {
-    std::vector<Entry> source =
+    std::vector<Picks> source =
         random_rows(is_slow() ? 40 : std::array{0, 3, 60, 400}.at(below(4)));
     const bool with_duplicates = !is_slow() && below(6) == 0;
     if (with_duplicates) {
       spoil(source, true);
     }
-    std::vector<Entry> target = source;
+    std::vector<Picks> target = source;
     spoil(target, with_duplicates);
     const std::string table = fmt::format("t{}", round);
     load(table, source, target);

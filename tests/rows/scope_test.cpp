@@ -17,7 +17,7 @@ using Words = std::vector<std::string>;
 using ::testing::ElementsAre;
 using ::testing::StartsWith;
 
-const std::string kTable =
+const std::string kScopedTable =
     "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1);";
 
 // One member of each table's result.
@@ -61,8 +61,8 @@ TEST(Scope, AColumnWithTwoNamesThatDifferInCaseHasNoPartner) {
 
 TEST(Scope, AViewIsComparedOnlyWhenNamed) {
   for (const std::string server : {"postgres", "mariadb", "mysql84", "sqlite"}) {
-    const Database source(server, kTable + "CREATE VIEW w AS SELECT id, v FROM t");
-    const Database target(server, kTable + "CREATE VIEW w AS SELECT id, v + 1 AS v FROM t");
+    const Database source(server, kScopedTable + "CREATE VIEW w AS SELECT id, v FROM t");
+    const Database target(server, kScopedTable + "CREATE VIEW w AS SELECT id, v + 1 AS v FROM t");
     EXPECT_THAT(of_tables("source", {source.url(), target.url()}), ElementsAre("t")) << server;
     EXPECT_EQ(summary_of({"diff", source.url(), target.url(), "--table=w", "--key=id"}),
               "mismatch\nchanged {\"id\": 1} v")
@@ -76,7 +76,7 @@ TEST(Scope, PartitionsAreReadOnceThroughTheirParent) {
     CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (2);
     CREATE TABLE high PARTITION OF t DEFAULT;
     INSERT INTO t VALUES (1, 1), (2, 2))");
-  const Database target("postgres", kTable);
+  const Database target("postgres", kScopedTable);
   EXPECT_THAT(of_tables("source", {source.url(), target.url()}), ElementsAre("t"));
   EXPECT_THAT(summary_of({"diff", source.url(), target.url()}),
               StartsWith("mismatch\nmissing_in_target {\"id\": 2}"));
@@ -84,8 +84,8 @@ TEST(Scope, PartitionsAreReadOnceThroughTheirParent) {
 
 TEST(Scope, AStoreAndAMigrationHistoryInTheSourceAreLeftOut) {
   for (const std::string server : {"postgres", "sqlite"}) {
-    const Database source(server, kTable);
-    const Database target(server, kTable);
+    const Database source(server, kScopedTable);
+    const Database target(server, kScopedTable);
     const Workplace work(source, target, "  t: {SIDES}", source.url());
     ASSERT_EQ(work.run({"run"}).code, 0);
     std::filesystem::create_directory(work.file("migrations"));
@@ -101,15 +101,15 @@ TEST(Scope, AStoreAndAMigrationHistoryInTheSourceAreLeftOut) {
 }
 
 TEST(Consistency, EnginesWithSnapshotsSaySo) {
-  const Database target("sqlite", kTable);
+  const Database target("sqlite", kScopedTable);
   for (const std::string server : {"postgres", "mariadb", "mysql84", "sqlite"}) {
-    const Database source(server, kTable);
+    const Database source(server, kScopedTable);
     EXPECT_THAT(of_tables("consistency", {source.url(), target.url()}), ElementsAre("snapshot"));
   }
 }
 
 TEST(Consistency, OneSideWithoutASnapshotMakesItNone) {
-  const Database other("sqlite", kTable);
+  const Database other("sqlite", kScopedTable);
   const Database trino("trino", "CREATE TABLE t AS SELECT 1 AS id, 1 AS v");
   const TemporaryFolder folder;
   write_file(folder.file("t.csv"), "id,v\n1,1\n");
@@ -126,7 +126,7 @@ TEST(Consistency, AForeignTableHasNoSnapshotHoweverItIsReached) {
     CREATE VIEW viewed AS TABLE far;
     CREATE TABLE parted (id int, v int) PARTITION BY RANGE (id);
     CREATE FOREIGN TABLE part PARTITION OF parted DEFAULT SERVER files OPTIONS (filename '/dev/null'))");
-  const Database target("sqlite", kTable);
+  const Database target("sqlite", kScopedTable);
   for (const std::string table : {"far", "viewed", "parted"}) {
     EXPECT_THAT(of_tables("consistency", {source.url(), target.url(), "--table", table + "=t"}),
                 ElementsAre("none"))
@@ -136,7 +136,7 @@ TEST(Consistency, AForeignTableHasNoSnapshotHoweverItIsReached) {
 
 TEST(Consistency, ATableKeepsItsDescriptionAndItsRowsWithinASnapshot) {
   for (const std::string server : {"postgres", "mariadb", "mysql84"}) {
-    const Database database(server, kTable);
+    const Database database(server, kScopedTable);
     const auto connection = connect(parse_location(database.url()), {});
     const Table table =
         open_table(*connection, {.name = connection->catalog("").tables.at(0).name});

@@ -25,7 +25,7 @@ constexpr const char* kHold = R"(
     RETURN true;
   END $$)";
 
-constexpr const char* kMappings = R"yaml(
+constexpr const char* kOverlapMappings = R"yaml(
   t: {source: {connection: a, where: "(SELECT pass())"}, target: {connection: b}, watermark: version}
   u: {SIDES}
 )yaml";
@@ -70,7 +70,7 @@ class Overlap : public testing::TestWithParam<std::string> {
   Database source_{"postgres", kRows + std::string(kHold)};
   Database target_{"sqlite", kRows};
   Database store_{GetParam()};
-  Workplace work_{source_, target_, kMappings, store_.url()};
+  Workplace work_{source_, target_, kOverlapMappings, store_.url()};
   std::optional<Process> slow_;
 };
 

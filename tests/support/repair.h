@@ -8,8 +8,8 @@ namespace lockstep::test {
 
 enum class Way { apply, script };
 
-// Runs the mappings and repairs them with --allow-delete: by --apply, or by giving the printed script
-// to the target's own client. Returns what the repair printed. It must not be refused.
+// Runs the mappings and repairs them with --allow-delete: by --apply, or by giving the printed
+// script to the target's own client. Returns what the repair printed. It must not be refused.
 std::string run_and_repair(const Workplace& work, const Database& target, Way way);
 
 }  // namespace lockstep::test

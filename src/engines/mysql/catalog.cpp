@@ -48,8 +48,8 @@ Catalog CatalogReader::list(const std::string& schema) {
 bool CatalogReader::can_read_all_of(const std::string& schema) {
   const auto [entry, is_new] = fully_readable_.try_emplace(schema);
   if (is_new) {
-    entry->second =
-        !client_.is_denied("SELECT 1 FROM " + dialect().table_name({schema, "lockstep_no_such_table"}));
+    entry->second = !client_.is_denied("SELECT 1 FROM " +
+                                       dialect().table_name({schema, "lockstep_no_such_table"}));
   }
   return entry->second;
 }

@@ -41,9 +41,8 @@ void add_condition(Client& client, const TableName& parent, Reference& reference
   const std::string child = dialect().table_name(reference.child);
   const std::string values = fmt::format("SELECT DISTINCT {} FROM {}", join(columns, ", "), child);
   if (client.is_denied(values + " LIMIT 0")) {
-    reference.obstacle =
-        fmt::format("this user cannot read {0}, whose rows may refer to them (GRANT SELECT ON {0})",
-                    child);
+    reference.obstacle = fmt::format(
+        "this user cannot read {0}, whose rows may refer to them (GRANT SELECT ON {0})", child);
     return;
   }
   // MySQL reads the table that it writes to only through a copy.

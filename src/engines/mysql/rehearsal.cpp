@@ -42,7 +42,8 @@ Stored store_integer(const Column& column, const Definition& definition, Value v
   const bool is_signed = !is_unsigned(column) && definition.type != "bit";
   if (value.tag == Tag::decimal) {
     const auto number = Decimal::parse(value.bytes);
-    return packed_if(!is_signed && bits == 64 && number && number->is_whole() && !number->negative &&
+    return packed_if(!is_signed && bits == 64 && number && number->is_whole() &&
+                         !number->negative &&
                          compare_magnitudes(*number, *Decimal::parse("18446744073709551615")) <= 0,
                      value);
   }
@@ -60,7 +61,8 @@ Stored store_integer(const Column& column, const Definition& definition, Value v
 
 // FLOAT(M,D) and DOUBLE(M,D) round as a decimal does.
 Stored store_number(const Column& column, const Definition& definition, const Value& value) {
-  const std::string text = value.tag == Tag::boolean ? std::to_string(value.integer) : to_text(value);
+  const std::string text =
+      value.tag == Tag::boolean ? std::to_string(value.integer) : to_text(value);
   std::optional<Decimal> number = value.is_number() ? Decimal::parse(text) : std::nullopt;
   if (!number || (number->negative && !number->digits.empty() && is_unsigned(column))) {
     return std::nullopt;
@@ -93,7 +95,8 @@ Stored store_bits(const Definition& definition, const Value& value) {
     bits = fmt::format("{:b}", value.integer);
   } else if (uint64_t number = 0;
              value.tag == Tag::decimal &&
-             std::from_chars(value.bytes.begin(), value.bytes.end(), number).ptr == value.bytes.end()) {
+             std::from_chars(value.bytes.begin(), value.bytes.end(), number).ptr ==
+                 value.bytes.end()) {
     bits = fmt::format("{:b}", number);
   } else {
     return std::nullopt;
@@ -197,9 +200,10 @@ Stored Rehearsal::store_text(const Column& column, const Value& value) const {
   text = definition.type == "char" ? trim_end(text, ' ') : text;
   int64_t bytes = std::ssize(text);
   if (column.limited_text && count_code_points(text) != text.size()) {
-    const auto converted = ask(fmt::format("CONVERT(CONVERT({0} USING {1}) USING utf8mb4), "
-                                           "LENGTH(CONVERT({0} USING {1}))",
-                                           quote_text(text), definition.charset));
+    const auto converted =
+        ask(fmt::format("CONVERT(CONVERT({0} USING {1}) USING utf8mb4), "
+                        "LENGTH(CONVERT({0} USING {1}))",
+                        quote_text(text), definition.charset));
     if (!converted || (*converted)[0] != text) {
       return std::nullopt;
     }
@@ -231,7 +235,8 @@ Stored Rehearsal::store_moment(const Column& column, Value value) const {
 Stored Rehearsal::store_irregular_date(const Column& column, std::string_view text) const {
   const std::string_view day = text.substr(0, kZeroDate.size());
   const auto fits = [](char c, char shape) { return shape == '0' ? is_digit(c) : c == shape; };
-  if (!std::ranges::equal(day, kZeroDate, fits) || day.substr(5, 2) > "12" || day.substr(8) > "31" ||
+  if (!std::ranges::equal(day, kZeroDate, fits) || day.substr(5, 2) > "12" ||
+      day.substr(8) > "31" ||
       (text != day && (column.type.kind == Kind::date ||
                        !read_moment(fmt::format("2000-01-01{}", text.substr(day.size())))))) {
     return std::nullopt;

@@ -36,10 +36,12 @@ bool is_replica(Client& client) {
 // NULL. Under repeatable read a guard locks what it reads, so no child can slip in behind it.
 std::vector<std::string> opening(Client& client) {
   const std::string reading_mode = client.query("SELECT @@session.sql_mode").at(0).at(0);
-  return {"SET NAMES utf8mb4", "SET time_zone = '+00:00'",
+  return {"SET NAMES utf8mb4",
+          "SET time_zone = '+00:00'",
           "SET sql_mode = " + quote_text(reading_mode + ",STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO"),
           "SET sql_auto_is_null = 0, foreign_key_checks = 1, unique_checks = 1",
-          "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION"};
+          "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+          "START TRANSACTION"};
 }
 
 std::string escape_statement(const std::string& sql) {
@@ -78,9 +80,9 @@ std::optional<Sequence> sequence_of(Client& client, const Table& table, const st
     const std::vector<Client::TextRow> rows = client.query(state);
     sequence.next = rows.empty() ? std::nullopt : parse_integer(rows[0][0]);
   }
-  sequence.remedy = fmt::format("SELECT SETVAL({}, N), with N from SELECT MAX({}) FROM {}",
-                                sequence.name, quote_name(column),
-                                dialect().table_name(table.relation.name));
+  sequence.remedy =
+      fmt::format("SELECT SETVAL({}, N), with N from SELECT MAX({}) FROM {}", sequence.name,
+                  quote_name(column), dialect().table_name(table.relation.name));
   return sequence;
 }
 
@@ -97,7 +99,8 @@ RepairTarget describe_repair(Client& client, const Table& table) {
                       .is_replica = is_replica(client)};
   describe_reach(
       client, table,
-      client.query("SELECT ENGINE FROM information_schema.TABLES" + only_table).at(0).at(0), target);
+      client.query("SELECT ENGINE FROM information_schema.TABLES" + only_table).at(0).at(0),
+      target);
   for (const Client::TextRow& row :
        client.query("SELECT COLUMN_NAME, EXTRA, COLUMN_DEFAULT FROM information_schema.COLUMNS" +
                     only_table + " ORDER BY ORDINAL_POSITION")) {

@@ -43,7 +43,8 @@ std::string bounds_of(const json& lower_bounds, const json* level) {
     if (!lower.is_number_integer() || !level->is_array() || level->empty()) {
       break;
     }
-    bounds += fmt::format("[{}:{}]", lower.get<int64_t>(), lower.get<int64_t>() + std::ssize(*level) - 1);
+    bounds +=
+        fmt::format("[{}:{}]", lower.get<int64_t>(), lower.get<int64_t>() + std::ssize(*level) - 1);
     level = &level->front();
   }
   return bounds + '=';

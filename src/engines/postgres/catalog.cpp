@@ -119,8 +119,8 @@ Table CatalogReader::describe(const Relation& relation, const std::vector<Result
                                      static_cast<int>(columns.integer(row, 3)));
     column.name = columns.text(row, 1);
     column.nullable = !columns.boolean(row, 4) || facts.boolean(0, 3);
-    column.loose_equality =
-        column.type.kind == Kind::text && (column.loose_equality || is_loose(columns.integer(row, 5)));
+    column.loose_equality = column.type.kind == Kind::text &&
+                            (column.loose_equality || is_loose(columns.integer(row, 5)));
     column.limited_text |= has_limited_encoding(client_);
     column.has_default = columns.boolean(row, 6);
     column.generated = columns.boolean(row, 7);

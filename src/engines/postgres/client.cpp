@@ -139,8 +139,8 @@ void Client::reconnect_if_dropped() {
 
 std::vector<Result> Client::open_transaction(const std::string& script) {
   const bool replaces = in_transaction();
-  std::vector<Result> results =
-      send_script(fmt::format("{}{}; {}", replaces ? "ROLLBACK; " : "", join(opening_, "; "), script));
+  std::vector<Result> results = send_script(
+      fmt::format("{}{}; {}", replaces ? "ROLLBACK; " : "", join(opening_, "; "), script));
   const auto opened = std::ssize(opening_) + (replaces ? 1 : 0);
   if (std::ssize(results) <= opened) {
     throw_if_failed(results);
@@ -162,7 +162,8 @@ std::vector<Result> Client::begin_transaction(const std::string& script) {
   return results;
 }
 
-// A reader rolls back even what succeeded: a function in a user's filter may have changed a setting.
+// A reader rolls back even what succeeded: a function in a user's filter may have changed a
+// setting.
 template <typename Work>
 auto Client::when_pinned(const Work& work) {
   if (has_session_ || in_transaction()) {

@@ -82,7 +82,8 @@ class PostgresConnection : public Connection {
 
   // A pool may have no more connections, and those that it has are the application's.
   std::vector<ScanPart> split(const Table& table, size_t count) override {
-    if (!all_locked_first_ || in_savepoint_ || client_.is_pooled() || client_.server_version() < kFirstWithRangeScans) {
+    if (!all_locked_first_ || in_savepoint_ || client_.is_pooled() ||
+        client_.server_version() < kFirstWithRangeScans) {
       return {};
     }
     const std::string name = dialect().table_name(table.relation.name);
@@ -137,9 +138,8 @@ class PostgresConnection : public Connection {
       return catalog_.describe_query(relation);
     }
     const std::string describe = catalog_.describing_statements(relation.name);
-    const std::vector<Result> results =
-        client_.try_begin_transaction(fmt::format("LOCK TABLE {} IN ACCESS SHARE MODE; {}",
-                                        dialect().table_name(relation.name), describe));
+    const std::vector<Result> results = client_.try_begin_transaction(fmt::format(
+        "LOCK TABLE {} IN ACCESS SHARE MODE; {}", dialect().table_name(relation.name), describe));
     if (!results.back().failed()) {
       all_locked_first_ = relation.filter.empty() && results.end()[-3].view(0, 0) != "v";
       return catalog_.describe(relation, results);
@@ -148,8 +148,7 @@ class PostgresConnection : public Connection {
     if (results.back().sqlstate() != "42809" && results.back().sqlstate() != "42501") {
       throw results.back().error();
     }
-    return catalog_.describe(relation,
-                             client_.begin_transaction(describe));
+    return catalog_.describe(relation, client_.begin_transaction(describe));
   }
 
   // Without NOWAIT it could queue behind a writer that waits for this session, for ever.

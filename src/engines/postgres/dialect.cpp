@@ -44,8 +44,7 @@ class PostgresDialect : public Dialect {
       return value.integer != 0 ? "'1'" : "'0'";
     }
     const bool is_array = column.type.kind == Kind::array;
-    std::string constant =
-        visible_constant(is_array ? array_literal(value.bytes) : to_text(value));
+    std::string constant = visible_constant(is_array ? array_literal(value.bytes) : to_text(value));
     if (column.wire_type == money) {
       return constant + (is_array ? "::numeric[]::money[]" : "::numeric::money");
     }

@@ -55,11 +55,10 @@ std::vector<ForeignKey> read_keys(Client& client, const Table& table, const std:
     key.reference.child_columns.push_back(pairs.text(row, 3));
     key.reference.parent_columns.push_back(pairs.text(row, 4));
     key.is_readable &= pairs.boolean(row, 6);
-    key.matches.push_back(fmt::format("{}.{}{} {} {}.{}{}",
-                                      dialect().table_name(table.relation.name),
-                                      quote_name(pairs.view(row, 4)), pairs.view(row, 7),
-                                      pairs.view(row, 8), kChildAlias,
-                                      quote_name(pairs.view(row, 3)), pairs.view(row, 9)));
+    key.matches.push_back(
+        fmt::format("{}.{}{} {} {}.{}{}", dialect().table_name(table.relation.name),
+                    quote_name(pairs.view(row, 4)), pairs.view(row, 7), pairs.view(row, 8),
+                    kChildAlias, quote_name(pairs.view(row, 3)), pairs.view(row, 9)));
   }
   return keys;
 }

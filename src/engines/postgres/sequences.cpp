@@ -23,10 +23,11 @@ WHERE a.attrelid = ANY ({}) AND (a.atthasdef OR a.attidentity <> '') AND NOT a.a
 ORDER BY a.attnum)";
 
 std::optional<int64_t> next_value(Client& client, const Sequence& sequence) {
-  return parse_integer(client
-                           .query(fmt::format("SELECT last_value::numeric {} is_called::int FROM {}",
-                                              sequence.ascends ? '+' : '-', sequence.name))
-                           .view(0, 0));
+  return parse_integer(
+      client
+          .query(fmt::format("SELECT last_value::numeric {} is_called::int FROM {}",
+                             sequence.ascends ? '+' : '-', sequence.name))
+          .view(0, 0));
 }
 
 bool is_fed_key(const Table& table, const Column& column) {
@@ -50,10 +51,10 @@ std::vector<Sequence> sequences_of(Client& client, const Table& table, const std
       continue;
     }
     sequence.next = found.boolean(row, 3) ? next_value(client, sequence) : std::nullopt;
-    sequence.remedy = fmt::format("SELECT setval({}, {}({})::bigint) FROM {}",
-                                  quote_text(sequence.name), sequence.ascends ? "max" : "min",
-                                  quote_name(sequence.column),
-                                  dialect().table_name(table.relation.name));
+    sequence.remedy =
+        fmt::format("SELECT setval({}, {}({})::bigint) FROM {}", quote_text(sequence.name),
+                    sequence.ascends ? "max" : "min", quote_name(sequence.column),
+                    dialect().table_name(table.relation.name));
     sequences.push_back(std::move(sequence));
   }
   return sequences;

@@ -40,9 +40,7 @@ class SqliteConnection : public Connection {
 
   void end_snapshot() override { client_.execute("ROLLBACK"); }
   void check_syntax(const std::string& sql) override { client_.check_syntax(sql); }
-  RepairTarget repair_target(const Table& table) override {
-    return repairs_.describe(table);
-  }
+  RepairTarget repair_target(const Table& table) override { return repairs_.describe(table); }
 
   void set_stop(std::stop_token stop) override { client_.set_stop(std::move(stop)); }
 

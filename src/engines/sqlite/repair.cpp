@@ -58,8 +58,8 @@ void RepairCatalog::refresh() {
     return;
   }
   tables_.clear();
-  Statement kinds =
-      client_.prepare("SELECT name, type = 'view', strict FROM pragma_table_list WHERE schema = 'main'");
+  Statement kinds = client_.prepare(
+      "SELECT name, type = 'view', strict FROM pragma_table_list WHERE schema = 'main'");
   while (kinds.step()) {
     tables_[to_lower(kinds.text(0))] = {.is_view = kinds.integer(1) == 1,
                                         .is_strict = kinds.integer(2) == 1};

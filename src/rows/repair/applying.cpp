@@ -25,7 +25,8 @@ RowSet write_rows(Writer& writer, const std::vector<RowRepair*>& rows) {
   for (const RowRepair* row : rows) {
     const uint64_t count = writer.execute(row->sql);
     if (count > 1) {
-      throw config_error("DUPLICATE_KEYS", "a statement for one key met {}", count_of(count, "row"));
+      throw config_error("DUPLICATE_KEYS", "a statement for one key met {}",
+                         count_of(count, "row"));
     }
     if (count == 0) {
       unchanged.insert(row);
@@ -125,10 +126,11 @@ void apply_repairs(Writer& writer, std::span<TableRepair> tables) {
     }
     withhold_for_foreign_keys(tables);
   }
-  throw config_error("REPAIR_UNSUPPORTED",
-                     "in each of {} attempts, more rows read back otherwise than they were written; "
-                     "stop other writers, and look at the target's triggers",
-                     kMostAttempts);
+  throw config_error(
+      "REPAIR_UNSUPPORTED",
+      "in each of {} attempts, more rows read back otherwise than they were written; "
+      "stop other writers, and look at the target's triggers",
+      kMostAttempts);
 }
 
 }  // namespace lockstep

@@ -85,8 +85,9 @@ void withhold_orphans(std::span<TableRepair> tables, const TableIndex& index) {
       }
       for (auto [child, end] = link.children.equal_range(*values); child != end; ++child) {
         if (child->second->is_pending()) {
-          child->second->withheld = fmt::format("they would refer to rows of '{}' that are left out",
-                                                tables[table].table().relation.name.name);
+          child->second->withheld =
+              fmt::format("they would refer to rows of '{}' that are left out",
+                          tables[table].table().relation.name.name);
           parents.emplace_back(link.child_table, child->second);
         }
       }

@@ -31,8 +31,8 @@ std::optional<std::string> linking_values(const RowRepair& row, Side side,
 // Whether the row's statement gives any of these columns a value.
 bool writes_any(const RowRepair& row, const std::vector<size_t>& columns);
 
-// Withholds each delete or update whose children would stay, and then each write that needs a parent
-// which is withheld.
+// Withholds each delete or update whose children would stay, and then each write that needs a
+// parent which is withheld.
 void withhold_for_foreign_keys(std::span<TableRepair> tables);
 
 // Why a row is withheld while `child` refers to it.

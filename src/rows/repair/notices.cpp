@@ -58,13 +58,14 @@ std::vector<Notice> notices_of(const TableRepair& repair) {
          "the target is a replica, where a write can collide with replication; pause it first"});
   }
   if (repair.converged > 0) {
-    notices.push_back(
-        {"ALREADY_RESOLVED", "left out as they agree by now: " + count_of(repair.converged, "row")});
+    notices.push_back({"ALREADY_RESOLVED",
+                       "left out as they agree by now: " + count_of(repair.converged, "row")});
   }
   add_withheld(repair, notices);
   if (repair.kept > 0) {
-    notices.push_back({"DELETES_WITHHELD", "without --allow-delete the target keeps what only it has: " +
-                                               count_of(repair.kept, "row")});
+    notices.push_back(
+        {"DELETES_WITHHELD", "without --allow-delete the target keeps what only it has: " +
+                                 count_of(repair.kept, "row")});
   }
   // The repair does not move a sequence itself: that cannot be rolled back, and one that several
   // writers share by steps or ranges would be spoilt.

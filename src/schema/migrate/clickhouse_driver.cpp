@@ -7,8 +7,6 @@
 namespace lockstep::schema::migrate {
 namespace {
 
-using lockstep::clickhouse::Client;
-
 constexpr std::string_view kLockTable = "lockstep_migrations_lock";
 
 std::vector<clickhouse::Token> tokens_of(std::string_view sql) {
@@ -87,11 +85,12 @@ class ClickHouseSession : public Session {
  private:
   void drop_lock() { client_.execute(fmt::format("DROP TABLE IF EXISTS {}", kLockTable)); }
 
-  Client client_;
+  lockstep::clickhouse::Client client_;
   bool holds_lock_ = false;
 
   // A statement must have taken effect by the time that the history says so.
-  Client::Settings settings_{{"async_insert", "0"}, {"mutations_sync", "2"}, {"alter_sync", "2"}};
+  lockstep::clickhouse::Client::Settings settings_{
+      {"async_insert", "0"}, {"mutations_sync", "2"}, {"alter_sync", "2"}};
 };
 
 class ClickHouseDriver : public Driver {

@@ -7,8 +7,6 @@
 namespace lockstep::schema::migrate {
 namespace {
 
-using lockstep::postgres::Client;
-
 // Advisory locks belong to one database. The key is "lockstep" in ASCII.
 constexpr const char* kTryLock =
     "SELECT pg_catalog.pg_try_advisory_lock(x'6c6f636b73746570'::bigint)";
@@ -25,9 +23,9 @@ class PostgresSession : public Session {
     if (access == Access::read_write) {
       client_.claim_session();
     }
-    table_ = fmt::format("{}.{}",
-                           client_.query(kHistorySchema, {std::string(kHistoryTable)}).view(0, 0),
-                           kHistoryTable);
+    table_ =
+        fmt::format("{}.{}", client_.query(kHistorySchema, {std::string(kHistoryTable)}).view(0, 0),
+                    kHistoryTable);
   }
 
   // BEGIN and COMMIT travel with their neighbours, which halves the round trips.
@@ -65,7 +63,7 @@ class PostgresSession : public Session {
   bool try_lock() override { return client_.query(kTryLock).boolean(0, 0); }
 
  private:
-  Client client_;
+  lockstep::postgres::Client client_;
   std::string table_;
   std::string prefix_;
 };

@@ -238,7 +238,8 @@ Snapshot read_catalog(Client& client) {
   for (const auto& handler : handlers()) {
     queries.push_back(handler->extract(version));
   }
-  const std::vector<Result> results = client.begin_transaction(join(queries, ";\n") + ";\nROLLBACK");
+  const std::vector<Result> results =
+      client.begin_transaction(join(queries, ";\n") + ";\nROLLBACK");
   const Result* next = &results.at(1);
   const Result& settings = *next++;
   Assembly assembly(*next++, version);

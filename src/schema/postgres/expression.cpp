@@ -24,7 +24,7 @@ using Nodes = std::vector<Node>;
 
 // The server prints keywords in capitals and quotes any name that has some, so comparing a node's
 // text tells the two apart.
-bool has(const Nodes& nodes, size_t at, std::string_view text) {
+bool has_at(const Nodes& nodes, size_t at, std::string_view text) {
   return at < nodes.size() && nodes[at].text == text;
 }
 
@@ -68,7 +68,7 @@ std::string print(const Nodes& nodes) {
 
 // Where the type that starts at `at` ends, short of any [].
 size_t end_of_type(const Nodes& nodes, size_t at) {
-  at += has(nodes, at + 1, ".") ? 3 : 1;
+  at += has_at(nodes, at + 1, ".") ? 3 : 1;
   while (at < nodes.size() &&
          is_any(nodes[at].text, {"(", "varying", "precision", "with", "without", "time", "zone"})) {
     ++at;
@@ -79,7 +79,7 @@ size_t end_of_type(const Nodes& nodes, size_t at) {
 Nodes cast_each(const Nodes& elements, const Nodes& cast) {
   Nodes result;
   for (size_t start = 0, end = 0; start < elements.size(); start = ++end) {
-    while (end < elements.size() && !has(elements, end, ",")) {
+    while (end < elements.size() && !has_at(elements, end, ",")) {
       ++end;
     }
     if (start > 0) {
@@ -95,12 +95,12 @@ Nodes cast_each(const Nodes& elements, const Nodes& cast) {
 void distribute_array_casts(Nodes& nodes) {
   for (size_t at = 0; at + 3 < nodes.size(); ++at) {
     const Nodes& array = nodes[at].inside;
-    if (!has(nodes, at, "(") || array.size() != 2 || !has(array, 0, "ARRAY") ||
-        !has(array, 1, "[") || !has(nodes, at + 1, "::")) {
+    if (!has_at(nodes, at, "(") || array.size() != 2 || !has_at(array, 0, "ARRAY") ||
+        !has_at(array, 1, "[") || !has_at(nodes, at + 1, "::")) {
       continue;
     }
     const size_t end = end_of_type(nodes, at + 2);
-    if (has(nodes, end, "[") && nodes[end].inside.empty() && !array[1].inside.empty()) {
+    if (has_at(nodes, end, "[") && nodes[end].inside.empty() && !array[1].inside.empty()) {
       Nodes elements = cast_each(array[1].inside, slice(nodes, at + 1, end));
       splice(nodes, at, end + 1, {{"ARRAY"}, {"[", std::move(elements)}});
     }
@@ -109,7 +109,7 @@ void distribute_array_casts(Nodes& nodes) {
 
 // ((a AND b) AND c), which BETWEEN gives, reloads as (a AND b AND c).
 void flatten_leading_junction(Nodes& nodes) {
-  if (nodes.size() > 2 && has(nodes, 0, "(") && is_any(nodes[1].text, {"AND", "OR"}) &&
+  if (nodes.size() > 2 && has_at(nodes, 0, "(") && is_any(nodes[1].text, {"AND", "OR"}) &&
       find(nodes[0].inside, nodes[1].text) < nodes[0].inside.size() && !is_query(nodes[0].inside)) {
     splice(nodes, 0, 1, std::move(nodes[0].inside));
   }
@@ -125,8 +125,9 @@ std::string implicit_name(const std::string& type) {
 // SELECT 'x'::text in a subquery reloads as SELECT 'x'::text AS text.
 void drop_names_of_constants(Nodes& nodes) {
   for (size_t at = 0; at + 4 < nodes.size(); ++at) {
-    if ((nodes[at].text.starts_with('\'') || has(nodes, at, "NULL")) && has(nodes, at + 1, "::") &&
-        has(nodes, at + 3, "AS") && has(nodes, at + 4, implicit_name(nodes[at + 2].text))) {
+    if ((nodes[at].text.starts_with('\'') || has_at(nodes, at, "NULL")) &&
+        has_at(nodes, at + 1, "::") && has_at(nodes, at + 3, "AS") &&
+        has_at(nodes, at + 4, implicit_name(nodes[at + 2].text))) {
       splice(nodes, at + 3, at + 5, {});
     }
   }
@@ -135,7 +136,8 @@ void drop_names_of_constants(Nodes& nodes) {
 // An index's WITH (...). The server quotes a value or not by its looks alone.
 void sort_storage_parameters(Nodes& nodes) {
   for (size_t at = 0; at + 1 < nodes.size(); ++at) {
-    if (has(nodes, at, "WITH") && has(nodes, at + 1, "(") && has(nodes[at + 1].inside, 1, "=")) {
+    if (has_at(nodes, at, "WITH") && has_at(nodes, at + 1, "(") &&
+        has_at(nodes[at + 1].inside, 1, "=")) {
       nodes[at + 1].inside = {{canonical_options(print(nodes[at + 1].inside))}};
     }
   }
@@ -143,7 +145,7 @@ void sort_storage_parameters(Nodes& nodes) {
 
 void drop_qualifier(Nodes& nodes, const std::string& relation) {
   for (size_t at = 0; at < nodes.size(); ++at) {
-    if (has(nodes, at, relation) && has(nodes, at + 1, ".") && !has(nodes, at + 2, "*") &&
+    if (has_at(nodes, at, relation) && has_at(nodes, at + 1, ".") && !has_at(nodes, at + 2, "*") &&
         (at == 0 || !is_any(nodes[at - 1].text, {".", "::", "FROM"}))) {
       splice(nodes, at, at + 2, {});
     } else if (!is_query(nodes[at].inside)) {
@@ -155,7 +157,8 @@ void drop_qualifier(Nodes& nodes, const std::string& relation) {
 // From version 16, a query on one relation does not qualify its columns.
 void drop_only_qualifier(Nodes& query) {
   size_t from = 1;
-  while (from < query.size() && (!has(query, from, "FROM") || has(query, from - 1, "DISTINCT"))) {
+  while (from < query.size() &&
+         (!has_at(query, from, "FROM") || has_at(query, from - 1, "DISTINCT"))) {
     ++from;
   }
   std::string relation;

@@ -25,7 +25,7 @@ constexpr auto kLongestStart = std::chrono::minutes(2);
 // Where Debian's and Red Hat's packages put each version, off the PATH.
 constexpr std::array kPackagedFolders{"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin"};
 
-constexpr std::array kSettings{
+constexpr std::array kServerSettings{
     "listen_addresses=",
     "unix_socket_directories=.",
     "port=5432",
@@ -135,7 +135,7 @@ PrivateServer::PrivateServer(int version, const std::string& superuser,
   }
 
   std::vector<std::string> command{bin + "/postgres", "-D", data};
-  for (const char* setting : kSettings) {
+  for (const char* setting : kServerSettings) {
     command.insert(command.end(), {"-c", setting});
   }
   options.end_signal = SIGQUIT;

@@ -18,7 +18,7 @@ constexpr std::array kMentions{"arguments",     "attached_to", "attributes", "ch
                                "columns",       "default",     "definition", "generated", "of",
                                "partition_key", "result",      "sequence",   "type",      "using"};
 
-bool is_query(const Object& object) {
+bool holds_query(const Object& object) {
   return object.kind == kView || object.kind == kMaterializedView;
 }
 
@@ -64,8 +64,8 @@ class Renamer {
               }
               const bool is_own = object.parent == table_id || object.id() == table_id ||
                                   object.kind == kStatistics;
-              return is_query(object) ? query_with_column_renamed(sql, rename)
-                                      : with_column_renamed(sql, rename, is_own);
+              return holds_query(object) ? query_with_column_renamed(sql, rename)
+                                         : with_column_renamed(sql, rename, is_own);
             });
       touched_.insert(table_id);
     }
@@ -122,7 +122,7 @@ class Renamer {
     };
     for (auto& [id, object] : std::exchange(from_.objects, {})) {
       for (const char* attribute : kMentions) {
-        if (object.spec.has(attribute) && (attribute == kDefinition || !is_query(object))) {
+        if (object.spec.has(attribute) && (attribute == kDefinition || !holds_query(object))) {
           object.spec.set(attribute, edit(object, object.spec[attribute]));
         }
       }

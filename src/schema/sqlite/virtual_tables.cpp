@@ -106,7 +106,7 @@ bool is_readable(const Module& module, const Snapshot& state) {
 }
 
 // What the new table takes over, as SQL; nothing if it takes no rows.
-std::string copied_columns(const Module& before, const Module& after, const Snapshot& from) {
+std::string refilled_columns(const Module& before, const Module& after, const Snapshot& from) {
   const bool takes_rows = after.storage() == Storage::own_rows ||
                           (after.is_full_text() && after.storage() == Storage::unreadable);
   if (!takes_rows || !is_readable(before, from) || before.is_full_text() != after.is_full_text()) {
@@ -158,7 +158,7 @@ void rebuild_virtual_table(const Object& from, const Object& to, Steps& steps) {
   const Module before(from);
   const Module after(to);
   const std::string name = quoted_name(to.name);
-  const std::string columns = copied_columns(before, after, changes.from());
+  const std::string columns = refilled_columns(before, after, changes.from());
   // An index reads its content, which may be dropped or changed next.
   Step& step = steps.add(to, std::string(kRebuildVirtual),
                          columns.empty() ? create_virtual_tables : copy_virtual_tables);

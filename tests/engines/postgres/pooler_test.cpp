@@ -35,7 +35,8 @@ class BehindPooler : public testing::Test {
  protected:
   BehindPooler() {
     std::filesystem::create_directory(folder_.file("m"));
-    write_file(folder_.file("m/0001_first.sql"), "-- lockstep migration, format 1\n-- upgrade\nCREATE TABLE made (k int);\n");
+    write_file(folder_.file("m/0001_first.sql"),
+               "-- lockstep migration, format 1\n-- upgrade\nCREATE TABLE made (k int);\n");
   }
 
   void connect_through(const Pooler& pooler) const {
@@ -122,7 +123,8 @@ TEST_F(BehindPooler, ManyTablesShareOneConnectionWithTheApplication) {
   const Pooler pooler;
   for (const Database* database : {&source_, &target_}) {
     database->execute(
-        "SELECT format('CREATE TABLE t%s AS SELECT 1 AS k', n) FROM generate_series(1, 40) n \\gexec");
+        "SELECT format('CREATE TABLE t%s AS SELECT 1 AS k', n) FROM generate_series(1, 40) n "
+        "\\gexec");
   }
   std::string writes;
   for (int i = 0; i < 300; ++i) {
@@ -130,8 +132,8 @@ TEST_F(BehindPooler, ManyTablesShareOneConnectionWithTheApplication) {
   }
   Process application(pooler.client(source_), {.input = writes});
   for (int round = 0; round < 3; ++round) {
-    EXPECT_EQ(run({"diff", pooler.url(source_), pooler.url(target_), "--exclude-table=t", "--jobs=4",
-                   "--retries=0"})
+    EXPECT_EQ(run({"diff", pooler.url(source_), pooler.url(target_), "--exclude-table=t",
+                   "--jobs=4", "--retries=0"})
                   .code,
               0);
   }

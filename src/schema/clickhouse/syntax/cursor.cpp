@@ -8,8 +8,6 @@
 namespace lockstep::schema::clickhouse {
 namespace {
 
-using Kind = Token::Kind;
-
 std::vector<Token> first_statement(const Source& source) {
   size_t offset = 0;
   return read_statement(source, offset);
@@ -17,11 +15,12 @@ std::vector<Token> first_statement(const Source& source) {
 
 // Escapes line breaks and bytes that are not text, so that a definition is safe in any file.
 void append_token(const Token& token, std::string& out) {
-  const bool is_quoted = token.kind == Kind::string || token.kind == Kind::quoted;
+  const bool is_quoted = token.kind == Token::Kind::string || token.kind == Token::Kind::quoted;
   if (!is_quoted || std::ranges::all_of(token.text, [](char c) { return c >= ' ' && c <= '~'; })) {
     out += token.text;
   } else {
-    out += token.kind == Kind::string ? string_literal(token.value()) : sql_name(token.value());
+    out +=
+        token.kind == Token::Kind::string ? string_literal(token.value()) : sql_name(token.value());
   }
 }
 
@@ -102,7 +101,7 @@ std::string Cursor::dotted_name() {
 }
 
 std::string Cursor::string() {
-  if (peek().kind != Kind::string) {
+  if (peek().kind != Token::Kind::string) {
     fail("a string");
   }
   return next().value();
@@ -152,7 +151,7 @@ void Cursor::fail(std::string_view expected) const {
   // A string is not quoted: it may be a password.
   const std::string found =
       at_end() ? "the end of the statement"
-      : peek().kind == Kind::string
+      : peek().kind == Token::Kind::string
           ? "a string"
           : fmt::format("'{}'", printable(peek().text.substr(0, kLongestQuote)));
   throw error(position_, "SQL_SYNTAX", fmt::format("expected {}, but found {}", expected, found));

@@ -11,7 +11,7 @@ bool starts_type(const Cursor& in) {
          !in.peek().is_one_of("COMMENT CODEC STATISTICS TTL SETTINGS REMOVE AFTER FIRST NULL NOT");
 }
 
-void read_bracketed_settings(Cursor& in) {
+void skip_bracketed_settings(Cursor& in) {
   in.expect("(");
   read_settings(in);
   in.expect(")");
@@ -33,7 +33,7 @@ bool read_property(Cursor& in, Spec& spec) {
     spec.set("ttl", text_of(in, read_expression));
   } else if (in.at("SETTINGS (")) {
     in.next();
-    spec.set("settings", text_of(in, read_bracketed_settings));
+    spec.set("settings", text_of(in, skip_bracketed_settings));
   } else {
     return false;
   }

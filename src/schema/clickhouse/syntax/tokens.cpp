@@ -8,8 +8,6 @@
 namespace lockstep::schema::clickhouse {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -26,7 +24,7 @@ class Lexer {
   Token next(const Token& previous) {
     skip_blanks();
     const size_t start = at_;
-    const Kind kind = at_ < text_.size() ? scan(previous) : Kind::end;
+    const Token::Kind kind = at_ < text_.size() ? scan(previous) : Token::Kind::end;
     return {kind, text_.substr(start, at_ - start)};
   }
 
@@ -70,46 +68,46 @@ class Lexer {
     } while (depth > 0);
   }
 
-  Kind scan(const Token& previous) {
+  Token::Kind scan(const Token& previous) {
     const char first = peek();
     if (first == '\'' || first == '`' || first == '"') {
       skip_quoted();
-      return first == '\'' ? Kind::string : Kind::quoted;
+      return first == '\'' ? Token::Kind::string : Token::Kind::quoted;
     }
     if (upper_case(first) == 'X' && peek(1) == '\'') {
       ++at_;
       skip_quoted();
-      return Kind::string;
+      return Token::Kind::string;
     }
     if (first == '$' && skip_heredoc()) {
-      return Kind::string;
+      return Token::Kind::string;
     }
     const bool follows_operand = (previous.is_name() || previous.is(")") || previous.is("]") ||
-                                  previous.kind == Kind::number) &&
+                                  previous.kind == Token::Kind::number) &&
                                  previous.text.data() + previous.text.size() == text_.data() + at_;
     if (is_digit(first) || (first == '.' && is_digit(peek(1)) && !follows_operand)) {
       return scan_number(previous.is("."));
     }
     if (is_word_part(first)) {
       skip_while(is_word_part);
-      return Kind::word;
+      return Token::Kind::word;
     }
     for (const std::string_view symbol : {"<=>", "<=", ">=", "<>", "!=", "==", "->", "::", "||"}) {
       if (first == symbol[0] && sees(symbol)) {
         at_ += symbol.size();
-        return Kind::symbol;
+        return Token::Kind::symbol;
       }
     }
     at_ += first_code_point(text_.substr(at_)).size;
-    return Kind::symbol;
+    return Token::Kind::symbol;
   }
 
   // After a dot it is the index of a tuple's element: t.1.2.
-  Kind scan_number(bool is_index) {
+  Token::Kind scan_number(bool is_index) {
     const auto is_figure = [](char c) { return is_digit(c) || c == '_'; };
     if (peek() == '0' && (upper_case(peek(1)) == 'X' || upper_case(peek(1)) == 'B')) {
       skip_while(is_word_part);
-      return Kind::number;
+      return Token::Kind::number;
     }
     skip_while(is_figure);
     if (!is_index && peek() == '.') {
@@ -122,10 +120,10 @@ class Lexer {
       skip_while(is_digit);
     }
     if (!is_letter(peek())) {
-      return Kind::number;
+      return Token::Kind::number;
     }
     skip_while(is_word_part);
-    return Kind::word;  // A name may start with digits.
+    return Token::Kind::word;  // A name may start with digits.
   }
 
   void skip_quoted() {
@@ -218,16 +216,18 @@ Error Source::error(const char* at, std::string code, std::string_view message) 
 }
 
 bool Token::is(std::string_view upper) const {
-  return text.size() == upper.size() && (kind == Kind::word || kind == Kind::symbol) &&
+  return text.size() == upper.size() &&
+         (kind == Token::Kind::word || kind == Token::Kind::symbol) &&
          std::ranges::equal(text, upper, {}, upper_case);
 }
 
 bool Token::is_one_of(std::string_view words) const {
-  return (kind == Kind::word || kind == Kind::symbol) && is_listed(to_upper(text), words);
+  return (kind == Token::Kind::word || kind == Token::Kind::symbol) &&
+         is_listed(to_upper(text), words);
 }
 
 std::string Token::value() const {
-  if (kind != Kind::string && kind != Kind::quoted) {
+  if (kind != Token::Kind::string && kind != Token::Kind::quoted) {
     return std::string(text);
   }
   const char mark = text[0];
@@ -254,10 +254,10 @@ std::string Token::value() const {
 std::vector<Token> read_statement(const Source& source, size_t& offset) {
   Lexer lexer(source, offset);
   std::vector<Token> tokens{lexer.next({})};
-  while (tokens.back().kind != Kind::end && !tokens.back().is(";")) {
+  while (tokens.back().kind != Token::Kind::end && !tokens.back().is(";")) {
     tokens.push_back(lexer.next(tokens.back()));
   }
-  tokens.back().kind = Kind::end;
+  tokens.back().kind = Token::Kind::end;
   return tokens;
 }
 
@@ -289,7 +289,7 @@ std::string shown_name(std::string_view name) {
 
 std::string plain_name(std::string_view shown) {
   const bool is_quoted = shown.size() > 1 && shown[0] == '"';
-  return Token{is_quoted ? Kind::quoted : Kind::word, shown}.value();
+  return Token{is_quoted ? Token::Kind::quoted : Token::Kind::word, shown}.value();
 }
 
 }  // namespace lockstep::schema::clickhouse

@@ -18,7 +18,7 @@ int64_t position_of(const Object* column) {
   return parse_integer(column->spec["position"]).value_or(0);
 }
 
-std::string altering(const Object& column) {
+std::string altering_column(const Object& column) {
   return fmt::format("ALTER TABLE {} ALTER COLUMN {}", holder_of(column), last_part(column.name));
 }
 
@@ -205,13 +205,13 @@ class ColumnHandler : public Handler {
       convert_values(from, to, changes, step);
     }
     if (const Object* preset = folded(kDefault, to, changes)) {
-      step.sql("{} SET DEFAULT {}", altering(to), preset->spec[kDefinition]);
+      step.sql("{} SET DEFAULT {}", altering_column(to), preset->spec[kDefinition]);
     }
     if (to.spec.has(kNotNull)) {
-      step.risks({Hazard::long_lock, Hazard::may_fail}).sql("{} SET NOT NULL", altering(to));
+      step.risks({Hazard::long_lock, Hazard::may_fail}).sql("{} SET NOT NULL", altering_column(to));
     }
     if (const Object* identity = folded(kIdentity, to, changes)) {
-      step.sql("{} ADD {}", altering(to), identity_definition(*identity));
+      step.sql("{} ADD {}", altering_column(to), identity_definition(*identity));
     }
   }
 
@@ -245,7 +245,7 @@ class ColumnHandler : public Handler {
     const Object* original = original_of(to, changes.to());
     if (original != nullptr && arrives_from_parent(to, changes)) {
       if (to.spec.has(kNotNull) && !original->spec.has(kNotNull) && !to.spec.has("local")) {
-        steps.follow(to, "set_not_null", kColumns).sql("{} SET NOT NULL", altering(to));
+        steps.follow(to, "set_not_null", kColumns).sql("{} SET NOT NULL", altering_column(to));
       }
       if (changes.to().find(make_id(kDefault, original->name)) != nullptr &&
           changes.to().find(make_id(kDefault, to.name)) == nullptr) {
@@ -265,7 +265,7 @@ class ColumnHandler : public Handler {
       change(from, to, "drop_expression", steps)
           .shows(for_display(from.spec[kGenerated]), "")
           .takes_away()
-          .sql("{} DROP EXPRESSION", altering(to));
+          .sql("{} DROP EXPRESSION", altering_column(to));
     }
     Spec settings = from.spec;
     if (changes.fate(to.id()) == Fate::reshaped) {
@@ -316,7 +316,8 @@ class ColumnHandler : public Handler {
     if (loses_values(from, to, changes)) {
       step.risks({Hazard::data_loss});
     }
-    step.sql("{} TYPE {}{}", altering(to), type_of(to), clause("USING ", conversion.expression));
+    step.sql("{} TYPE {}{}", altering_column(to), type_of(to),
+             clause("USING ", conversion.expression));
     if (from.spec["collation"] != to.spec["collation"]) {
       step.risks({Hazard::long_lock});  // Its indexes are built again.
     }
@@ -325,12 +326,12 @@ class ColumnHandler : public Handler {
   static void drop_not_null(const Object& from, const Object& to, Steps& steps) {
     const Changes& changes = steps.changes();
     Step& step = change(from, to, "drop_not_null", steps).wait_for(released(to.id()));
-    step.sql("{} DROP NOT NULL", altering(to));
+    step.sql("{} DROP NOT NULL", altering_column(to));
     for (const Object* table : descendants(to.parent, changes.to(), changes.links(Side::to))) {
       const Object* copy =
           changes.to().find(make_id(kColumn, table->name + '.' + last_part(to.name)));
       if (copy != nullptr && copy->spec.has(kNotNull) && stays_linked(copy->parent, changes)) {
-        step.sql("{} SET NOT NULL", altering(*copy)).risks({Hazard::long_lock});
+        step.sql("{} SET NOT NULL", altering_column(*copy)).risks({Hazard::long_lock});
       }
     }
   }
@@ -343,7 +344,7 @@ class ColumnHandler : public Handler {
         !descendants(to.parent, changes.to(), changes.links(Side::to)).empty()) {
       change(from, to, "set_not_null", steps)
           .risks({Hazard::long_lock, Hazard::may_fail})
-          .sql("{} SET NOT NULL", altering(to));
+          .sql("{} SET NOT NULL", altering_column(to));
       return;
     }
     const std::string table = holder_of(to);
@@ -360,7 +361,7 @@ class ColumnHandler : public Handler {
         .risks({Hazard::may_fail})
         .outside_transaction()
         .sql("ALTER TABLE {} VALIDATE CONSTRAINT {}", table, check)
-        .sql("{} SET NOT NULL", altering(to))
+        .sql("{} SET NOT NULL", altering_column(to))
         .sql("ALTER TABLE {} DROP CONSTRAINT {}", table, check);
   }
 

@@ -139,15 +139,25 @@ TableJob Project::job_for(const Mapping& mapping) {
   return job;
 }
 
-TableJob Project::job_for(const StoredResult& result) {
+SensitiveFields Project::sensitive_fields() {
+  SensitiveFields by_mapping;
+  for (const Mapping& mapping : has_contract() ? mappings() : std::vector<Mapping>()) {
+    for (const auto& [name, field] : mapping.options.fields) {
+      if (field.sensitive) {
+        by_mapping[mapping.name].insert(name);
+      }
+    }
+  }
+  return by_mapping;
+}
+
+TableJob Project::job_for(const StoredResult& result, const SensitiveFields& sensitive) {
   Mapping mapping =
       parse_mapping(result.table.mapping, result.table.configuration, contract().connections);
   // A field that has been declared sensitive since then is so in old runs too.
-  for (const Mapping& current : mappings()) {
-    for (const auto& [name, field] : current.options.fields) {
-      if (current.name == mapping.name && field.sensitive) {
-        mapping.options.fields[name].sensitive = true;
-      }
+  if (const auto found = sensitive.find(mapping.name); found != sensitive.end()) {
+    for (const std::string& name : found->second) {
+      mapping.options.fields[name].sensitive = true;
     }
   }
   TableJob job = job_for(mapping);

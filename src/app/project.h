@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,8 @@
 #include "store/runs.h"
 
 namespace lockstep {
+
+using SensitiveFields = std::map<std::string, std::set<std::string>>;  // By mapping.
 
 struct ProjectPaths {
   std::string contract = kContractFile;
@@ -51,7 +55,9 @@ class Project {
 
   // The job of a result, under the rules that it ran with. Throws CONNECTION_CHANGED if a
   // connection now leads to another database.
-  TableJob job_for(const StoredResult& result);
+  TableJob job_for(const StoredResult& result, const SensitiveFields& sensitive);
+
+  SensitiveFields sensitive_fields();
 
  private:
   ProjectPaths paths_;

@@ -30,10 +30,11 @@ void refuse_unless_repairable(const TableResult& stored) {
 std::vector<TableJob> jobs_for(Project& project, const std::vector<StoredResult>& results) {
   std::vector<TableJob> jobs;
   uint64_t open = 0;
+  const SensitiveFields sensitive = project.sensitive_fields();
   for (const StoredResult& result : results) {
     refuse_unless_repairable(result.table);
     open += result.table.evidence->open;
-    jobs.push_back(project.job_for(result));
+    jobs.push_back(project.job_for(result, sensitive));
     if (jobs.back().locations[target_side] != jobs[0].locations[target_side]) {
       throw config_error("USAGE",
                          "a repair is for one database, but '{}' and '{}' have different targets; "

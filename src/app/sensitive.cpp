@@ -8,8 +8,10 @@
 namespace lockstep {
 namespace {
 
-// `columns` are in lower case, since a field may name its column in any.
-void withhold_columns(const std::set<std::string>& columns, TableResult& table) {
+// A field may name its column in any case.
+void withhold_columns(const std::set<std::string>& fields, TableResult& table) {
+  std::set<std::string> columns;
+  std::ranges::transform(fields, std::inserter(columns, columns.end()), to_lower);
   if (table.key.empty() && std::ranges::any_of(table.listed_columns, [&](const std::string& name) {
         return columns.contains(to_lower(name));
       })) {
@@ -33,25 +35,10 @@ void withhold_columns(const std::set<std::string>& columns, TableResult& table) 
   };
 }
 
-std::map<std::string, std::set<std::string>> sensitive_columns(Project& project) {
-  std::map<std::string, std::set<std::string>> by_mapping;
-  for (const Mapping& mapping : project.mappings()) {
-    for (const auto& [name, field] : mapping.options.fields) {
-      if (field.sensitive) {
-        by_mapping[mapping.name].insert(to_lower(name));
-      }
-    }
-  }
-  return by_mapping;
-}
-
 }  // namespace
 
 void withhold_sensitive(Project& project, std::vector<TableResult>& tables) {
-  if (!project.has_contract()) {
-    return;
-  }
-  const auto sensitive = sensitive_columns(project);
+  const auto sensitive = project.sensitive_fields();
   for (TableResult& table : tables) {
     if (const auto found = sensitive.find(table.mapping); found != sensitive.end()) {
       withhold_columns(found->second, table);

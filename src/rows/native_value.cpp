@@ -61,6 +61,11 @@ std::optional<Value> native_dynamic(const Value& canonical, Kind kind, Family fa
                                                            : std::nullopt;
 }
 
+// Its canonical form would lose the scale of each element.
+bool is_decimal_array(const ColumnType& type) {
+  return type.element && type.element->kind == Kind::decimal;
+}
+
 // The settings that loosen a comparison must not alter what is written, except to fit the target.
 Form writing_form(const PlannedColumn& column, bool is_key) {
   Form form = column.forms[source_side];
@@ -122,7 +127,7 @@ Value TargetValue::operator()(const Value& source) {
   const bool keeps_spelling =
       ((family == Family::json || family == Family::array) && target_.kind != Kind::array &&
        source.tag == Tag::text) ||
-      target_.kind == Kind::bits ||
+      target_.kind == Kind::bits || (is_decimal_array(source_) && is_decimal_array(target_)) ||
       (source_.dynamic && target_.dynamic && zone_.is_utc() &&
        canonicalize_.form().zone.is_utc()) ||
       (family == Family::binary && target_.kind == Kind::text && source.tag == Tag::text);

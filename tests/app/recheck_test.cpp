@@ -30,7 +30,10 @@ TEST(LagRecheck, TellsRowsInFlightFromPersistentAndUnsettledOnes) {
   Process run(lockstep_command({"diff", source.url(), target.url(), "--recheck=1",
                                 "--recheck-delay=2s", "--verbose", "--format=jsonl"}));
   // It is held still between its scan and its recheck, however slow this machine is.
-  wait_until([&] { return contains(run.err_so_far(), "ROLLBACK"); });
+  wait_until([&] {
+    const std::string statements = run.err_so_far();
+    return statements.find("ROLLBACK", statements.find("COPY")) != std::string::npos;
+  });
   run.signal(SIGSTOP);
   source.execute("UPDATE t SET v = 40 WHERE k = 4");
   target.execute(

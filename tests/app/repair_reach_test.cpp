@@ -222,6 +222,7 @@ TEST(RepairByALimitedLogin, WithholdsWhatHiddenForeignKeysCouldFollow) {
     target.execute("CREATE USER " + target.name());
     EXPECT_THAT(grant("ALL ON t"), HasSubstr("GRANT REFERENCES ON *.*")) << server;
     EXPECT_THAT(grant("ALL ON *"), HasSubstr("GRANT REFERENCES ON *.*")) << server;
+    EXPECT_THAT(grant("CREATE ON *.*"), HasSubstr("GRANT REFERENCES ON *.*")) << server;
     EXPECT_EQ(target.execute(rows), "111,222,333,444,555");
     EXPECT_THAT(grant("REFERENCES ON *.*"), HasSubstr("cannot read")) << server;
     EXPECT_EQ(target.execute(rows), "111,222,333,4440,555");
@@ -229,6 +230,21 @@ TEST(RepairByALimitedLogin, WithholdsWhatHiddenForeignKeysCouldFollow) {
     EXPECT_EQ(target.execute(rows), "111,222,4440,555");
     EXPECT_EQ(elsewhere.execute("SELECT p FROM child"), "2");
     target.execute("DROP USER " + target.name());
+  }
+}
+
+TEST(RepairByALimitedLogin, SeesEveryForeignKeyUnderAnyGlobalPrivilegeOnColumns) {
+  const Database source("sqlite", "CREATE TABLE t (k int); INSERT INTO t VALUES (1)");
+  for (const char* server : {"mariadb", "mysql84"}) {
+    const Database target(server, "CREATE TABLE t (k int PRIMARY KEY); INSERT t VALUES (1), (2)");
+    const Database elsewhere(server, child_of(target.name() + ".t (k)"));
+    for (const char* privilege : {"SELECT", "INSERT", "UPDATE"}) {
+      target.execute(fmt::format("CREATE USER {0}; GRANT ALL ON t TO {0}; GRANT {1} ON *.* TO {0}",
+                                 target.name(), privilege));
+      EXPECT_THAT(repair_as_own_login(source, target), HasSubstr("refer to them"));
+      EXPECT_EQ(elsewhere.execute("SELECT p FROM child"), "2") << server << ' ' << privilege;
+      target.execute("DROP USER " + target.name());
+    }
   }
 }
 

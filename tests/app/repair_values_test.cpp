@@ -133,7 +133,7 @@ TEST_P(RepairValues, RoundingIsWrittenWhereTheMappingAllowsIt) {
       "  t: {SIDES, key: k, fields: {n: {numeric_scale: 2}, i: {numeric_scale: 0}, "
       "at: {tolerance: 0.5}, e: {empty_is_null: true}}}");
   run_and_repair(work, target, std::get<1>(GetParam()));
-  EXPECT_EQ(work.summary({"run"}), "match");
+  EXPECT_EQ(work.summary({"run"}), server() == "sqlite" ? "match" : "match\nwithin_tolerance 1");
 }
 
 TEST_P(RepairValues, AnHourThatTheClockSkippedIsWrittenAsItIs) {

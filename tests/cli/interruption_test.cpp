@@ -86,7 +86,7 @@ TEST_P(Interruption, ACutConnectionFailsOrChangesNothing) {
     EXPECT_GT(failures_under([&] { return Fault{.cut_after = bytes}; }, "20s"), 3);
   }
   EXPECT_EQ(diff(faulty_source(requests_ * 2 / 3, [] { return Fault{.cut_after = 3}; }), {}),
-            kAnswer);
+            kAnswer + std::string("\nnotice RETRIED"));
 }
 
 TEST_P(Interruption, AStalledServerFailsOrChangesNothing) {

@@ -32,7 +32,7 @@ std::string table_of(const std::string& server, const std::string& name, const s
   }
   if (server == "clickhouse") {
     return fmt::format("CREATE TABLE {} (k Int32, v {}) ORDER BY k AS {};\n", name, type,
-                       join(rows, " UNION ALL "));
+                       join(rows, ";\nINSERT INTO " + name + ' '));
   }
   return fmt::format("CREATE TABLE {0} (k int PRIMARY KEY, v {1}); INSERT INTO {0} VALUES {2};\n",
                      name, type, join(rows, ", "));

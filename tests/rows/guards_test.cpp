@@ -96,7 +96,7 @@ TEST(Guards, MysqlSessionsArePinnedWhateverTheirDefaults) {
     const std::string pinned = fmt::format(
         "@@character_set_client = 'utf8mb4' AND @@character_set_connection = 'utf8mb4' AND "
         "@@character_set_results = 'utf8mb4' AND @@time_zone = '+00:00' AND "
-        "@@sql_mode NOT LIKE '%PAD_CHAR%' AND @@sql_select_limit > 1e19 AND "
+        "@@sql_mode NOT LIKE '%PAD_CHAR%' AND @@sql_select_limit = ~0 AND "
         "@@max_sort_length > 65535 AND @@net_write_timeout > 86400 AND @@wait_timeout > 86400 AND "
         "@@{0}_isolation = 'REPEATABLE-READ' AND @@{0}_read_only",
         prefix);

@@ -87,7 +87,8 @@ TEST_P(LargeValuesKeptIn, AreListedBuiltOnAndResolved) {
   EXPECT_EQ(first_table(work, {"run"})["changed"], 400);
   for (const char* format : {"text", "json", "jsonl", "junit", "html"}) {
     const Words show{"runs", "show", "1", "--limit=400", "--format", format};
-    EXPECT_THAT(run_within(kMostMegabytes, work, show).out, HasSubstr("aaay"));
+    const std::string report = run_within(kMostMegabytes, work, show).out;
+    EXPECT_TRUE(contains(replace_all(report, "<mark class=\"target\">", ""), "aaay")) << format;
   }
   const Json later = first_table(work, {"run"});
   EXPECT_EQ(later["partial"], true);
@@ -129,7 +130,7 @@ TEST(LargeInput, AListOfAnyLengthInJunit) {
   const Finished run = run_within(
       kMostMegabytes, {},
       {"diff", source.url(), target.url(), "--memory=8M", "--format=junit", "--limit=100000"});
-  EXPECT_TRUE(contains(run.out, "0100000  missing in target\n</failure>"));
+  EXPECT_TRUE(contains(run.out, "0100000&quot;  missing in target\n</failure>"));
 }
 
 TEST(LargeInput, ApiPagesOfLargeValuesAreShortAndLoseNone) {

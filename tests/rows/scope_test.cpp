@@ -94,7 +94,7 @@ TEST(Scope, AStoreAndAMigrationHistoryInTheSourceAreLeftOut) {
     write_file(work.file("lockstep.yaml"),
                work.read("lockstep.yaml") +
                    fmt::format("\nmigrations: {{a: {{engine: {}, folder: migrations}}}}", server));
-    const Finished migrated = work.run({"migrate", "up", "--baseline"});
+    const Finished migrated = work.run({"migrate", "up"});
     ASSERT_EQ(source.execute("SELECT count(*) FROM lockstep_migrations"), "1") << migrated.err;
     EXPECT_THAT(of_tables("source", {source.url(), target.url()}), ElementsAre("t")) << server;
   }

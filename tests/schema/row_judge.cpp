@@ -135,8 +135,12 @@ struct Claims {
   std::set<std::string> lost;
 };
 
-// Another type may print the same value with more zeros: 1.50, or 2024-01-01 00:00:00.
+// Another type may print the same value with more zeros, as 1.50 or 2024-01-01 00:00:00, or true
+// as 1.
 std::string without_padding(std::string cell) {
+  if (cell == "\"true\"") {
+    return "\"1\"";
+  }
   cell = replace_all(cell, " 00:00:00", "");
   if (cell.find_first_not_of("\"-.0123456789: ") == std::string::npos && contains(cell, ".")) {
     cell = std::string(trim_end(trim_end(trim_end(cell, '"'), '0'), '.')) + '"';
@@ -186,7 +190,7 @@ std::string faults_of(const std::string& name, const Table& before, const Table&
     const auto survivor = std::ranges::find_if(
         after.columns, [&](const Column& each) { return prefix + each.name == id; });
     if (survivor == after.columns.end() || claims.lost.contains(id) ||
-        claims.lost.contains(after.root + '.' + column.name)) {
+        claims.lost.contains(after.root + '.' + column.name) || claims.lost.contains(column.type)) {
       continue;
     }
     const auto is_null = [](const std::string& cell) { return cell == "null"; };

@@ -44,7 +44,7 @@ TEST(SafePlans, ATableWhoseNewFormIsNotModelledIsLeftAlone) {
   const Database foreign("postgres", server + "CREATE FOREIGN TABLE t (a int) SERVER s");
   EXPECT_EQ(plan_of(local.url(), foreign.url()), "drop_table u [destructive, data_loss]\n");
   EXPECT_EQ(plan_of(foreign.url(), local.url()), "create_table u\n");
-  EXPECT_THAT(schema_diff(local.url(), foreign.url()).out, HasSubstr("table public.t: differs"));
+  EXPECT_THAT(schema_diff(local.url(), foreign.url()).out, HasSubstr("foreign table t: differs"));
 
   const Database table("mariadb", "CREATE TABLE t (a int)");
   const Database sequence("mariadb", "CREATE SEQUENCE t");

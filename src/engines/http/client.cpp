@@ -15,7 +15,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kPollMilliseconds = 50;
-constexpr long kReceiveBuffer = 256L << 10;
+
+// One turn of libcurl may deliver a hundred times this.
+constexpr long kReceiveBuffer = 32L << 10;
 
 void initialize_once() {
   [[maybe_unused]] static const int done = curl_global_init(CURL_GLOBAL_DEFAULT);

@@ -80,6 +80,11 @@ class MysqlPushdown : public Pushdown {
     return "CONCAT(" + join(parts, ", ") + ")";
   }
 
+  // Given a bare column, the server trusts its primary key, which a MERGE table does not enforce.
+  std::string count_distinct(const std::string& integer, bool is_dense) const override {
+    return Pushdown::count_distinct(integer + " + 0", is_dense);
+  }
+
   std::string quotient(const std::string& integer, uint64_t divisor) const override {
     return fmt::format("({} DIV {})", integer, divisor);
   }

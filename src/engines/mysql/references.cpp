@@ -8,12 +8,25 @@
 namespace lockstep::mysql {
 namespace {
 
-// Only a user who has a privilege on the columns of every table is told that one does not exist.
-// A partial revoke takes single databases out of such a privilege.
+bool shows_every_column(std::string_view grant) {
+  const size_t scope = grant.find(" ON *.* TO ");
+  const std::string_view privileges = grant.substr(0, scope);
+  if (!grant.starts_with("GRANT ") || scope == std::string_view::npos ||
+      privileges.find_first_of("`\"'") != std::string_view::npos) {
+    return false;
+  }
+  return std::ranges::any_of(split(privileges.substr(5), ','), [](std::string_view name) {
+    return name == " ALL PRIVILEGES" || name == " REFERENCES" || name == " SELECT" ||
+           name == " INSERT" || name == " UPDATE";
+  });
+}
+
+// The catalog shows a foreign key only to a user who has a privilege on its columns. The grants
+// include those of the active roles. A partial revoke takes single databases out of a global one.
 bool sees_every_table(Client& client) {
-  const auto revokes = [](const Client::TextRow& row) { return row[0].starts_with("REVOKE"); };
-  return !client.is_denied("SHOW COLUMNS FROM `(no such database)`.t") &&
-         std::ranges::none_of(client.query("SHOW GRANTS"), revokes);
+  const std::vector<Client::TextRow> grants = client.query("SHOW GRANTS");
+  return std::ranges::any_of(grants, [](const auto& row) { return shows_every_column(row[0]); }) &&
+         std::ranges::none_of(grants, [](const auto& row) { return row[0].starts_with("REVOKE"); });
 }
 
 // A foreign key can refer only to indexed columns.

@@ -74,7 +74,8 @@ std::optional<Sequence> sequence_of(Client& client, const Table& table, const st
   Sequence sequence{.column = column,
                     .name = std::string(trim_end(default_value.substr(kCall.size()), ')'))};
   const std::string state =
-      "SELECT GREATEST(start_value, next_not_cached_value - cache_size * increment) FROM " +
+      "SELECT GREATEST(start_value, next_not_cached_value - CAST(cache_size AS SIGNED) * "
+      "increment) FROM " +
       sequence.name + " WHERE increment > 0";
   if (!client.is_denied(state)) {
     const std::vector<Client::TextRow> rows = client.query(state);

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "base/text.h"
-#include "value/json.h"
 
 namespace lockstep::postgres {
 namespace {
@@ -17,6 +16,9 @@ using nlohmann::json;
 std::optional<std::string> literal_of(const json& value) {
   if (value.is_null()) {
     return "NULL";
+  }
+  if (value.is_boolean()) {
+    return value == true ? "1" : "0";
   }
   if (value.is_string()) {
     const std::string escaped = replace_all(value.get_ref<const std::string&>(), "\\", "\\\\");
@@ -40,26 +42,41 @@ std::optional<std::string> literal_of(const json& value) {
 std::string bounds_of(const json& lower_bounds, const json* level) {
   std::string bounds;
   for (const json& lower : lower_bounds) {
-    if (!lower.is_number_integer() || !level->is_array() || level->empty()) {
+    const auto first = lower.is_string() ? parse_integer(lower.get<std::string>()) : std::nullopt;
+    if (!first || !level->is_array() || level->empty()) {
       break;
     }
-    bounds +=
-        fmt::format("[{}:{}]", lower.get<int64_t>(), lower.get<int64_t>() + std::ssize(*level) - 1);
+    bounds += fmt::format("[{}:{}]", *first, *first + std::ssize(*level) - 1);
     level = &level->front();
   }
   return bounds + '=';
 }
 
+// The library would read a number as a double, so each is first made a string.
+std::string with_quoted_numbers(std::string_view text) {
+  std::string out;
+  for (size_t at = 0; at < text.size();) {
+    size_t end = at + 1;
+    const bool is_number = text[at] == '-' || is_digit(text[at]);
+    if (is_number) {
+      end = text.find_first_not_of("0123456789+-.eE", at);
+    } else if (text[at] == '"') {
+      while (end < text.size() && text[end] != '"') {
+        end += text[end] == '\\' ? 2 : 1;
+      }
+      ++end;
+    }
+    const std::string_view token = text.substr(at, end - at);
+    out += is_number ? enclose(token, '"') : std::string(token);
+    at += token.size();
+  }
+  return out;
+}
+
 }  // namespace
 
 std::string array_literal(std::string_view text) {
-  // The library would read a number as a double, so each is first made a string.
-  JsonCanonicalizer strings;
-  const bool is_json = strings.read(text, [](const Value& element) {
-    return Value::of_text(element.tag != Tag::boolean ? element.bytes
-                                                      : (element.integer != 0 ? "1" : "0"));
-  });
-  const json array = json::parse(is_json ? strings.result() : "", nullptr, false);
+  const json array = json::parse(with_quoted_numbers(text), nullptr, false);
   const bool is_shifted = array.contains("lower_bounds") && array.contains("elements");
   const json& elements = is_shifted ? array["elements"] : array;
   const std::optional<std::string> literal =

@@ -276,8 +276,7 @@ std::vector<Result> Client::collect() {
   std::vector<Result> results;
   while (true) {
     // A server that ends the session says why first, and that is the better message.
-    if (!results.empty() && results.back().failed() &&
-        results.back().error().code() == "CONNECTION_LOST") {
+    if (!results.empty() && results.back().failed() && results.back().ends_session()) {
       connection_.reset();
       throw results.back().error();
     }

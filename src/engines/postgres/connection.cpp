@@ -20,6 +20,12 @@ LEFT JOIN pg_catalog.pg_class c ON c.oid = l.relation
 WHERE l.pid = pg_catalog.pg_backend_pid() AND l.locktype = 'relation' AND (c.oid IS NULL
   OR c.relkind IN ('r', 'm') AND c.relfilenode NOT IN (0, pg_catalog.pg_relation_filenode(c.oid))))";
 
+// Planning a statement locks all that it reads, through views, partitions and inheritance.
+constexpr std::string_view kReachesForeignTable = R"(
+SELECT FROM {} LIMIT 0;
+SELECT FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_foreign_table f ON f.ftrelid = l.relation
+WHERE l.pid = pg_catalog.pg_backend_pid() AND l.locktype = 'relation')";
+
 // From version 14 a range of row addresses is read without the rest of the table.
 constexpr int kFirstWithRangeScans = 140000;
 
@@ -55,6 +61,10 @@ class PostgresConnection : public Connection {
 
   Table begin_snapshot(const Relation& relation) override {
     Table table = lock_and_describe(relation);
+    if (table.has_snapshot && reads_other_tables_) {
+      const std::string sql = fmt::format(kReachesForeignTable, dialect().from_item(relation));
+      table.has_snapshot = client_.execute(sql).back().rows() == 0;
+    }
     table.address = client_.address() + '/' + relation.name.schema;
     return table;
   }
@@ -133,6 +143,7 @@ class PostgresConnection : public Connection {
   Table lock_and_describe(const Relation& relation) {
     all_locked_first_ = false;
     in_savepoint_ = false;
+    reads_other_tables_ = true;
     if (!relation.query.empty()) {
       client_.begin_transaction();
       return catalog_.describe_query(relation);
@@ -141,7 +152,10 @@ class PostgresConnection : public Connection {
     const std::vector<Result> results = client_.try_begin_transaction(fmt::format(
         "LOCK TABLE {} IN ACCESS SHARE MODE; {}", dialect().table_name(relation.name), describe));
     if (!results.back().failed()) {
-      all_locked_first_ = relation.filter.empty() && results.end()[-3].view(0, 0) != "v";
+      const Result& facts = results.end()[-3];
+      const bool is_view = facts.view(0, 0) == "v";
+      all_locked_first_ = relation.filter.empty() && !is_view;
+      reads_other_tables_ = is_view || facts.boolean(0, 1);
       return catalog_.describe(relation, results);
     }
     // LOCK refuses materialized views, foreign tables and users with only column privileges.
@@ -168,6 +182,7 @@ class PostgresConnection : public Connection {
   Client client_;
   CatalogReader catalog_;
   bool all_locked_first_ = false;
+  bool reads_other_tables_ = false;
   bool in_savepoint_ = false;  // From which no snapshot can be exported.
 };
 

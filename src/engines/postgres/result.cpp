@@ -40,6 +40,10 @@ bool Result::failed() const {
 
 std::string Result::sqlstate() const { return field(PG_DIAG_SQLSTATE); }
 
+bool Result::ends_session() const {
+  return sqlstate().starts_with("08") || error().code() == "CONNECTION_LOST";
+}
+
 std::string Result::message() const {
   std::string text = field(PG_DIAG_MESSAGE_PRIMARY);
   if (text.empty()) {

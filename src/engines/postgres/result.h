@@ -41,6 +41,7 @@ class Result {
 
   // These describe a failed result.
   std::string sqlstate() const;
+  bool ends_session() const;
   std::string message() const;  // With the server's detail and hint.
   size_t position() const;      // In characters of the statement, from 1; 0 if there is none.
   Error error() const;

@@ -14,6 +14,9 @@ CREATE TABLE t (
 -- keeps
 SELECT id, a, b, c, e FROM t
 -- plan
+materialize_column t.b [caution, table_rewrite]
+materialize_column t.c [caution, table_rewrite]
+materialize_column t.i [caution, table_rewrite]
 add_column t.later
 add_column t.late
 add_column t."n.x"

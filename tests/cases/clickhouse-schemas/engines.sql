@@ -10,6 +10,8 @@ CREATE TABLE sink (id UInt8) ENGINE = Null;
 INSERT INTO log VALUES (1);
 INSERT INTO memory VALUES (2);
 INSERT INTO partitioned SELECT number FROM numbers(110);
+INSERT INTO ephemeral VALUES (3);
+INSERT INTO granules VALUES (4);
 -- new
 CREATE TABLE arguments (id UInt8, a UInt8, b UInt8) ENGINE = ReplacingMergeTree(b, a) ORDER BY id;
 CREATE TABLE ephemeral (id UInt8, e String) ORDER BY id;

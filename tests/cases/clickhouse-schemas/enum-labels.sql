@@ -12,6 +12,8 @@ CREATE TABLE u (k Enum('new', 'held', 'sent')) ORDER BY k;
 SELECT t.k, t.n, u.k FROM t, u
 
 -- plan
+materialize_column t.k [caution, table_rewrite]
+materialize_column t.n [caution, table_rewrite]
 alter_column_type t.k [caution, table_rewrite]
 alter_column_type t.n [caution, table_rewrite]
 rebuild_table u [caution, table_rewrite]

@@ -18,3 +18,29 @@ CREATE TABLE t (id Int32 DEFAULT 1, input Int64, kept Nullable(Int32) DEFAULT 2,
   reading Int32 ALIAS -id) ORDER BY id;
 CREATE TABLE sorted (id Int32, late Int32 DEFAULT 7) PRIMARY KEY id ORDER BY (id, late);
 -- plan
+rebuild_table sorted [caution, table_rewrite]
+materialize_column t.kept [caution, table_rewrite]
+materialize_column t.luck [caution, table_rewrite]
+materialize_column t.changes [caution, table_rewrite]
+materialize_column t.gains [caution, table_rewrite]
+materialize_column t.loses [caution, table_rewrite]
+materialize_column t.computed [caution, table_rewrite]
+materialize_column t.alias [caution, table_rewrite]
+materialize_column t.nullable [caution, table_rewrite]
+materialize_column t.label [caution, table_rewrite]
+materialize_column t.follows [caution, table_rewrite]
+materialize_column t."n.y" [caution, table_rewrite]
+drop_default t.alias
+set_default t.changes
+set_default t.computed
+set_default t.gains
+set_default t.id
+alter_column_type t.input [caution, table_rewrite]
+set_default t.kept
+alter_column_type t.label
+drop_default t.loses
+set_default t.luck
+alter_column_type t."n.y" [caution, table_rewrite]
+alter_column_type t.nullable [caution, table_rewrite]
+set_default t.reading [destructive, data_loss]
+alter_column_type t.wider [caution, table_rewrite]

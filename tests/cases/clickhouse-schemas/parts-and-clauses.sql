@@ -18,7 +18,6 @@ SELECT * FROM t
 drop_index t.ia
 drop_index t.ib
 drop_index t.gone [caution]
-drop_constraint t.positive
 drop_projection t.by_a
 alter_table_settings t
 alter_column_type t.a [caution, table_rewrite]

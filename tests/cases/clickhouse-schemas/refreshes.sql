@@ -15,3 +15,6 @@ CREATE MATERIALIZED VIEW adds REFRESH EVERY 1 YEAR SETTINGS all_replicas = false
 CREATE MATERIALIZED VIEW own REFRESH EVERY 2 YEAR DEPENDS ON adds SETTINGS refresh_retries = 3
 ENGINE = MergeTree ORDER BY id AS SELECT id FROM t;
 -- plan
+drop_materialized_view adds
+create_materialized_view adds
+alter_view_refresh own

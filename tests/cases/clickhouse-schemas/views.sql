@@ -36,6 +36,6 @@ alter_view_query feed
 alter_view_query kept
 replace_dictionary lookup
 alter_view_refresh timed
-create_materialized_view widened
+create_materialized_view widened [caution]
 drop_column t.gone [destructive, data_loss]
 drop_view obsolete [caution]

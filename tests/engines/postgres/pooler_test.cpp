@@ -104,8 +104,9 @@ TEST_F(BehindPooler, ReadingOverOdbcLeavesNothingOfLocksteps) {
   const Pooler pooler;
   const std::string before = session_state(pooler, source_, "extra_float_digits");
   for (int round = 0; round < 2; ++round) {
-    EXPECT_EQ(summary_of({"diff", odbc_url(pooler.url(source_)), odbc_url(pooler.url(target_))}),
-              "mismatch\nchanged {\"k\": 2} v");
+    EXPECT_EQ(
+        summary_of({"diff", odbc_url(pooler.url(source_)), odbc_url(pooler.url(target_))}),
+        "mismatch\nchanged {\"k\": 2} v\nnotice ACCESS_NOT_CHECKED\nnotice ACCESS_NOT_CHECKED");
   }
   EXPECT_EQ(session_state(pooler, source_, "extra_float_digits"), before);
 }

@@ -107,6 +107,23 @@ class Mariadb : public OdbcDialect {
                                         : mysql::unicode_text(column);
   }
 
+  // The driver's conversion of text stops at a zero byte, so the session's UTF-8 is fetched as it
+  // is.
+  Transfer transfer_of(const Column& column) const override {
+    Transfer transfer = OdbcDialect::transfer_of(column);
+    if (column.type.kind == Kind::text) {
+      transfer.tag = Tag::binary;
+    }
+    return transfer;
+  }
+
+  void decode(const Column& column, Value& value, std::string& storage) const override {
+    if (column.type.kind == Kind::text && !value.is_null()) {
+      value.tag = Tag::text;
+    }
+    OdbcDialect::decode(column, value, storage);
+  }
+
   std::string literal(const Column& column, const Value& value) const override {
     return mysql::stray_literal(column, value).value_or(OdbcDialect::literal(column, value));
   }

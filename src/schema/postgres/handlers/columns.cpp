@@ -169,6 +169,10 @@ class ColumnHandler : public Handler {
     if (step == nullptr || (original != nullptr && inherits_values(original->id(), changes))) {
       return;
     }
+    // A column that a parent adds again would merge with this one, and forbid its drop.
+    for (; original != nullptr; original = original_of(*original, changes.from())) {
+      step->signal(mergeable(original->id()));
+    }
     step->shows(shown_type(from), "");
     if (inherits_values(from.id(), changes)) {
       hold_values(from, *step);
@@ -246,6 +250,12 @@ class ColumnHandler : public Handler {
     if (original != nullptr && arrives_from_parent(to, changes)) {
       if (to.spec.has(kNotNull) && !original->spec.has(kNotNull) && !to.spec.has("local")) {
         steps.follow(to, "set_not_null", kColumns).sql("{} SET NOT NULL", altering_column(to));
+      }
+      if (to.spec[kGenerated] != original->spec[kGenerated] && to.spec.has(kGenerated) &&
+          !to.spec.has("local")) {
+        steps.follow(to, "set_expression", kColumns)
+            .wait_for(ready(original->id()))
+            .sql("{} SET EXPRESSION AS ({})", altering_column(to), to.spec[kGenerated]);
       }
       if (changes.to().find(make_id(kDefault, original->name)) != nullptr &&
           changes.to().find(make_id(kDefault, to.name)) == nullptr) {

@@ -5,3 +5,4 @@ CREATE VIEW walkers AS SELECT legs FROM bird;
 ALTER TABLE ONLY bird ALTER legs SET DEFAULT 2;
 INSERT INTO bird VALUES ('wren', 2, 'x', 2);
 INSERT INTO fish VALUES ('cod', 0);
+INSERT INTO animal VALUES ('cat', 4, 'y');

@@ -7,3 +7,4 @@ CREATE SEQUENCE ticket;
 INSERT INTO lap (driver) VALUES ('a'), ('b');
 INSERT INTO pit (crew) VALUES ('a'), ('b');
 INSERT INTO flag VALUES (7, 'red');
+INSERT INTO tyre DEFAULT VALUES;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/quantities.h"
+#include "config/variables.h"
 
 namespace lockstep {
 namespace {
@@ -22,6 +23,18 @@ std::set<std::string> mapped_names(const MappedDatabase& database,
                   .find(table)) {
         names.insert(full_name(entry->name));
       }
+    }
+  }
+  return names;
+}
+
+std::map<std::string, std::set<std::string>> connections_by_location(const Contract& contract) {
+  std::map<std::string, std::set<std::string>> names;
+  for (const auto& [name, written] : contract.connections) {
+    try {
+      names[resolve_location(written, contract.folder)].insert(name);
+    } catch (const Error&) {
+      continue;  // It cannot be in use.
     }
   }
   return names;
@@ -61,25 +74,23 @@ TableDirectory unmapped_tables(const MappedDatabase& database, const std::vector
   return {std::move(catalog), database.side};
 }
 
-std::vector<Notice> coverage_notices(const std::vector<Mapping>& mappings,
-                                     const std::vector<TableJob>& jobs,
-                                     const TableExclusions& excluded, Runner& runner) {
-  std::map<std::string, std::set<std::string>> connections;  // By their location.
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    for (const Side side : kSides) {
-      connections[jobs[i].locations[side]].insert(mappings[i].connections[side]);
-    }
-  }
+std::vector<Notice> coverage_notices(Project& project, const std::vector<TableJob>& jobs,
+                                     Runner& runner) {
+  const std::vector<Mapping> mappings = project.mappings();
+  const TableExclusions excluded(project.contract().excluded_tables);
+  auto connections = connections_by_location(project.contract());
   std::vector<Notice> notices;
   std::set<std::pair<std::string, std::string>> seen;
   for (size_t i = 0; i < jobs.size(); ++i) {
     const std::string& location = jobs[i].locations[source_side];
     const std::string& schema = jobs[i].schemas[source_side];
     if (seen.emplace(location, schema).second) {
+      const auto mapping = std::ranges::find(mappings, jobs[i].mapping, &Mapping::name);
       note_left_out(
           fmt::format("{}connection '{}'",
                       schema.empty() ? "" : fmt::format("schema '{}' of ", schema),
-                      mappings[i].connections[source_side]),
+                      mapping == mappings.end() ? *connections[location].begin()
+                                                : mapping->connections[source_side]),
           unmapped_tables({location, schema, source_side, connections[location]}, mappings, runner),
           excluded, notices);
     }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/project.h"
 #include "app/runner.h"
 #include "config/mapping.h"
 
@@ -22,10 +23,9 @@ struct MappedDatabase {
 TableDirectory unmapped_tables(const MappedDatabase& database, const std::vector<Mapping>& mappings,
                                Runner& runner);
 
-// What a run of all `mappings`, which have these `jobs`, leaves out of their sources. Throws if a
-// source's tables cannot be listed.
-std::vector<Notice> coverage_notices(const std::vector<Mapping>& mappings,
-                                     const std::vector<TableJob>& jobs,
-                                     const TableExclusions& excluded, Runner& runner);
+// What the project's mappings leave out of the sources of these jobs. Throws if a source's tables
+// cannot be listed.
+std::vector<Notice> coverage_notices(Project& project, const std::vector<TableJob>& jobs,
+                                     Runner& runner);
 
 }  // namespace lockstep

@@ -6,7 +6,6 @@
 #include "app/table_choice.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
-#include "rows/bookkeeping.h"
 #include "rows/compare.h"
 
 namespace lockstep {
@@ -69,9 +68,6 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
         request.tables.empty() && names_of(job)[target_side].empty()
             ? without_partner(job)
             : runner.result_of(job, compare_tables);
-    if (!table.error && !table.names[target_side].empty()) {
-      note_unfiltered_markers(job.options, table);
-    }
     request.gate.judge(table);
     record_configuration({.connections = {"source", "target"},
                           .schemas = job.schemas,

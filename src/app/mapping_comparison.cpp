@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "rows/bookkeeping.h"
 #include "rows/compare.h"
 #include "store/baselines.h"
 #include "store/mismatches.h"
@@ -68,7 +67,6 @@ MappingComparison compare_mapping(const TableJob& job, const std::string& scope,
         runner.result_of(job, [&](const Connections& connections, const CompareOptions& options,
                                   const Workspace& workspace, TableResult& result) {
           compare_tables_since(baseline, connections, options, workspace, result);
-          note_unfiltered_markers(options, result);
         });
     if (!is_outdated(table, baselines, store)) {
       carry_key_warning(baselines, table);

@@ -47,7 +47,7 @@ class MappingRun {
       : request_(request),
         settings_(settings),
         mappings_(project.mappings_named(request.mappings)),
-        excluded_(project.contract().excluded_tables),
+        project_(project),
         runner_(listing_all(settings), progress) {
     if (mappings_.empty()) {
       throw config_error("NOTHING_COMPARED", "{} has no mappings; `lockstep init` proposes some",
@@ -89,7 +89,7 @@ class MappingRun {
 
  private:
   void finish() {
-    const bool knows_coverage = request_.mappings.empty() && note_coverage();
+    const bool knows_coverage = checks_coverage() && note_coverage();
     runner_.note_retries(result_);
     gate_.judge(result_);
     save_run_notices(*store_, result_, knows_coverage);
@@ -97,10 +97,16 @@ class MappingRun {
     result_.record = writer_->record();
   }
 
+  // A gate on what is left out must hold for a schedule too, whose runs name their mappings.
+  bool checks_coverage() const {
+    return request_.mappings.empty() ||
+           !gate_.given_in({{"TABLE_NOT_MAPPED"}, {"VIEWS_SKIPPED"}}).empty();
+  }
+
   // False if a source cannot be listed. Its mappings have failed then, unless they were taken over.
   bool note_coverage() {
     try {
-      std::ranges::move(coverage_notices(mappings_, jobs_, excluded_, runner_),
+      std::ranges::move(coverage_notices(project_, jobs_, runner_),
                         std::back_inserter(result_.notices));
       return true;
     } catch (const Error&) {
@@ -190,7 +196,7 @@ class MappingRun {
   const RunRequest& request_;
   const RunSettings& settings_;
   std::vector<Mapping> mappings_;
-  TableExclusions excluded_;
+  Project& project_;
   Gate gate_;  // For the run's own notices: the codes that any of its mappings fails on.
   std::vector<TableJob> jobs_;
   std::vector<StoredResult> planned_;

@@ -141,7 +141,7 @@ size_t end_of_block(std::string_view text, size_t limit, size_t key_indent) {
     const std::string_view line = text.substr(start, end + 1 - start);
     const bool is_outer_comment =
         trim(line).starts_with('#') && indent_at(text, end).size() <= key_indent;
-    if (start == 0 || !(is_outer_comment || line == "---" || line == "...")) {
+    if (start == 0 || !(is_outer_comment || line.starts_with("---") || line.starts_with("..."))) {
       return std::min(text.find_first_of("\r\n", end), text.size());
     }
     end = start;
@@ -157,7 +157,8 @@ Edit append_in_block(std::string_view text, const Node& document, const Node& ad
   }
   Tokens tokens(text, start_of_line(text, section->line));
   const bool is_flow = opens(find_value(tokens, additions.name));
-  if (is_flow && !section->children.empty()) {
+  // Block style replaces empty brackets, unless a comment stands between them.
+  if (is_flow && (!section->children.empty() || trim(text.substr(tokens.end())).starts_with('#'))) {
     return append_in_flow(text, tokens, additions);
   }
   if (is_flow) {
@@ -221,9 +222,11 @@ std::string append_to_section(const std::string& text, const Node& additions) {
   section.kind = additions.kind;
   std::ranges::copy(additions.children, std::back_inserter(section.children));
   if (!reads_as(edited, document)) {
-    throw invalid_at(section, fmt::format("cannot add to `{}` as it is written; write it with one "
-                                          "entry below the other, and without an alias",
-                                          additions.name));
+    throw invalid_at(section,
+                     fmt::format("cannot add to `{}` without changing what is there; write "
+                                 "it in UTF-8, with one entry below the other, without an "
+                                 "alias, and with one line break at the end of the file",
+                                 additions.name));
   }
   return edited;
 }

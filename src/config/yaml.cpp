@@ -28,20 +28,19 @@ Error too_large() {
 }
 
 // Aliases let a short text stand for a huge or endless tree. This adds up that tree's size without
-// building any of it, and holds it in proportion to the text.
+// building any of it, and holds it in proportion to what is written out.
 class ExpandedSize {
  public:
-  explicit ExpandedSize(size_t text_size)
-      : most_values_(kValuesOfAnyText + kValuesPerByte * text_size) {}
-
   void add_scalar(YAML::anchor_t anchor, size_t bytes) {
     begin(anchor);
+    written_.bytes += bytes;
     grow({0, bytes});
     end();
   }
 
   void begin(YAML::anchor_t anchor) {
     open_.emplace_back(anchor, total_);
+    ++written_.values;
     grow({1, 0});
   }
 
@@ -58,18 +57,21 @@ class ExpandedSize {
     if (size == anchored_.end()) {  // It stands inside its own anchor.
       throw too_deep();
     }
-    if (total_.values + size->second.values > most_values_) {
+    ++written_.values;
+    if (total_.values + size->second.values > kFreeValues + kMostRepeats * written_.values ||
+        total_.bytes + size->second.bytes > kFreeBytes + kMostRepeats * written_.bytes) {
       throw config_error("LIMIT_EXCEEDED",
-                         "line {}: aliases make the document stand for more than {}, which is too "
-                         "many for its length; repeat less through them",
-                         line, count_of(most_values_, "value"));
+                         "line {}: aliases make the document more than {} times as large as it is "
+                         "written; repeat less through them",
+                         line, kMostRepeats);
     }
     grow(size->second);
   }
 
  private:
-  static constexpr size_t kValuesOfAnyText = 100'000;
-  static constexpr size_t kValuesPerByte = 4;
+  static constexpr size_t kFreeValues = 50'000;
+  static constexpr size_t kFreeBytes = size_t{1} << 20;
+  static constexpr size_t kMostRepeats = 30;
 
   struct Size {
     size_t values = 0;
@@ -83,7 +85,7 @@ class ExpandedSize {
     }
   }
 
-  size_t most_values_;
+  Size written_;
   Size total_;
   std::vector<std::pair<YAML::anchor_t, Size>> open_;  // With the total when each began.
   std::unordered_map<YAML::anchor_t, Size> anchored_;
@@ -94,7 +96,7 @@ class ExpandedSize {
 // outside brackets, where it starts one empty document after another.
 class DocumentCheck : public YAML::EventHandler {
  public:
-  explicit DocumentCheck(const std::string& text) : stream_(text), size_(text.size()) {}
+  explicit DocumentCheck(const std::string& text) : stream_(text) {}
 
   void run() {
     for (YAML::Parser parser(stream_); parser.HandleNextDocument(*this);) {

@@ -23,6 +23,8 @@ struct Reference {
   // A condition on a row of the table: that no child refers to it, by the engine's own rule.
   std::string is_unreferenced;
   std::string obstacle;  // Why there is no such condition.
+
+  bool may_act_on_update = true;  // False where it is known only to refuse one.
 };
 
 // Where the application's inserts get a column's value from. An explicit value does not move it.
@@ -64,6 +66,10 @@ struct RepairTarget {
   std::vector<Reference> references;
   std::vector<Sequence> sequences;
   std::vector<std::string> self_updating;  // Columns that any UPDATE changes unless it sets them.
+  std::vector<std::string> insert_only;    // Columns that no UPDATE may set.
+  // Columns that choose a row's partition. A row that moves is deleted from the old one.
+  std::vector<std::string> partition_key;
+  bool has_before_triggers = false;  // Which can set any column of a row that is written.
   bool is_replica = false;
 };
 

@@ -148,21 +148,29 @@ std::optional<std::string> live_rows_condition(const Column& marker, const Diale
   return join(conditions, " OR ");
 }
 
-void note_unfiltered_markers(const CompareOptions& options, TableResult& result) {
+std::vector<Notice> unfiltered_markers(const Plan& plan) {
   std::string sql;
-  for (const Relation& relation : options.relations) {
-    sql += to_lower(relation.filter + '\n' + relation.query + '\n');
+  for (const Table* table : plan.tables) {
+    sql += to_lower(table->relation.filter + '\n' + table->relation.query + '\n');
   }
-  for (const auto& [name, field] : options.fields) {
-    if (field.exclude && is_delete_marker(name) && !contains(sql, to_lower(name)) &&
-        std::ranges::count(result.unused_fields, name) == 0) {
-      result.notices.push_back(
-          {"DELETED_ROWS_INCLUDED",
-           fmt::format("'{}' is excluded, so the rows that {} marks as deleted with it count as "
-                       "live ones; leave them out with a `where`",
-                       name, *bookkeeping_tool(name))});
+  std::vector<Notice> notices;
+  for (const Side side : kSides) {
+    for (const Column& column : plan.tables[side]->columns) {
+      const auto is_it = [&](const PlannedColumn& each) {
+        return each.columns[side]->name == column.name;
+      };
+      if (is_delete_marker(column.name) && !contains(sql, to_lower(column.name)) &&
+          std::ranges::none_of(plan.columns, is_it)) {
+        notices.push_back(
+            {"DELETED_ROWS_INCLUDED",
+             fmt::format("'{}' is not compared, so the rows that {} marks as deleted with it count "
+                         "as live ones; leave them out with a `where`",
+                         column.name, *bookkeeping_tool(column.name))});
+        sql += to_lower(column.name);  // Once, if both sides have it.
+      }
     }
   }
+  return notices;
 }
 
 }  // namespace lockstep

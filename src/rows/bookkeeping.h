@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "engines/dialect.h"
-#include "rows/result.h"
+#include "rows/plan.h"
 
 namespace lockstep {
 
@@ -21,7 +21,7 @@ bool is_delete_marker(const std::string& column);
 // Nothing if its type does not tell which they are.
 std::optional<std::string> live_rows_condition(const Column& marker, const Dialect& dialect);
 
-// Adds DELETED_ROWS_INCLUDED for each marker that is excluded while no filter or query names it.
-void note_unfiltered_markers(const CompareOptions& options, TableResult& result);
+// DELETED_ROWS_INCLUDED for each marker that is not compared while no filter or query names it.
+std::vector<Notice> unfiltered_markers(const Plan& plan);
 
 }  // namespace lockstep

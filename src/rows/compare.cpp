@@ -1,5 +1,6 @@
 #include "rows/compare.h"
 
+#include "rows/bookkeeping.h"
 #include "rows/recheck.h"
 #include "rows/strategy.h"
 
@@ -20,6 +21,7 @@ void add_closing_notices(Snapshots& snapshots, TableResult& result) {
     result.notices.push_back(
         {"NO_ROWS_SELECTED", "no row is selected on either side; check the filter or the query"});
   }
+  add_notices(unfiltered_markers(snapshots.plan()), result);
   add_notices(snapshots.connection(target_side).cutover_notices(tables[target_side]), result);
 }
 

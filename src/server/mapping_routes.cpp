@@ -90,6 +90,9 @@ Response list_mappings(const Call& call) {
       json.end_object();
     }
     json.end_array();
+    if (const std::optional<int64_t> run = run_with_failed_gate(call.store())) {
+      json.member("failed_gate_run", *run);
+    }
   });
 }
 

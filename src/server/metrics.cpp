@@ -64,6 +64,8 @@ Response metrics(const Call& call) {
                    [](const TableResult& table) {
                      return std::chrono::duration<double>(table.elapsed).count();
                    });
+  out.begin("gate_failed", "1 while runs fail on a notice that belongs to no mapping.");
+  out.add("", run_with_failed_gate(call.store()) ? 1 : 0);
   out.begin("runs_active", "Runs that this server is doing.");
   out.add("", call.services.runs.count());
   out.begin("webhook_failures_total", "Deliveries that failed.");

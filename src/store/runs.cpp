@@ -149,8 +149,15 @@ std::vector<StoredResult> finished_results(Store& store, const std::string& mapp
                         {mapping, limit});
 }
 
-void save_run_notices(Store& store, const RunResult& run, bool is_of_all_mappings) {
-  const std::string_view passed = is_of_all_mappings ? to_string(Verdict::match) : "";
+std::optional<int64_t> run_with_failed_gate(Store& store) {
+  const auto rows = store.query(
+      "SELECT id FROM lockstep_runs WHERE gate = 'mismatch' AND "
+      "id = (SELECT max(id) FROM lockstep_runs WHERE gate IS NOT NULL)");
+  return rows.empty() ? std::nullopt : std::optional(rows[0].integer(0));
+}
+
+void save_run_notices(Store& store, const RunResult& run, bool knows_coverage) {
+  const std::string_view passed = knows_coverage ? to_string(Verdict::match) : "";
   store.query("UPDATE lockstep_runs SET summary = $2, gate = NULLIF($3, '') WHERE id = $1",
               {run.record->id, encode_summary(run),
                run.failed_on.empty() ? passed : to_string(Verdict::mismatch)});

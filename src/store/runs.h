@@ -53,9 +53,12 @@ std::optional<StoredResult> newest_result(Store& store, const std::string& mappi
 // The one that ended last comes first, although a slow run may have started before the others.
 std::vector<StoredResult> finished_results(Store& store, const std::string& mapping, int64_t limit);
 
-// Keeps the run's own notices, and whether it failed on one. Only a run of all mappings has looked
-// for every such notice, and so can be said to have passed.
-void save_run_notices(Store& store, const RunResult& run, bool is_of_all_mappings);
+// Keeps the run's own notices, and whether it failed on one. Only a run that has looked for
+// unmapped tables can be said to have passed.
+void save_run_notices(Store& store, const RunResult& run, bool knows_coverage);
+
+// The run that failed on a notice of its own, unless a later one has passed.
+std::optional<int64_t> run_with_failed_gate(Store& store);
 
 // For a report that is made of the run now.
 Derivation derivation_of(const StoredRun& run, Derivation::Kind kind);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "support/repair.h"
+#include "support/summary.h"
 
 namespace lockstep::test {
 namespace {
@@ -190,6 +191,67 @@ TEST_P(RepairReach, ChildrenOfARowThatIsLeftOutAreLeftOutToo) {
   EXPECT_THAT(repair(source, target, "  c: {SIDES, key: k}\n  t: {SIDES, key: k}"),
               HasSubstr("c: left out as they would refer to rows of 't' that are left out: 1 row"));
   EXPECT_EQ(target.execute("SELECT * FROM c"), "1|1");
+}
+
+TEST_P(RepairReach, NoRowLeavesThePartitionThatAChildRefersTo) {
+  const Database source("sqlite",
+                        "CREATE TABLE t (k int, v int); INSERT INTO t VALUES (2, 7), (3, 7)");
+  for (const char* key : {"v", "(v + 0)"}) {
+    const Database target("postgres", fmt::format(R"(
+        CREATE TABLE t (k int, v int) PARTITION BY LIST ({});
+        CREATE TABLE one PARTITION OF t (PRIMARY KEY (k)) FOR VALUES IN (1);
+        CREATE TABLE rest PARTITION OF t DEFAULT; INSERT INTO t VALUES (2, 1), (3, 1); {})",
+                                                  key, child_of("one")));
+    EXPECT_THAT(repair(source, target), HasSubstr("rows of 'child' refer to them"));
+    EXPECT_EQ(target.execute("SELECT k, v, p FROM t, child ORDER BY k"), "2|1|2\n3|7|2");
+  }
+}
+
+TEST_P(RepairReach, NorDoesATriggerTakeAValueFromItsChildren) {
+  const Database source("sqlite",
+                        "CREATE TABLE t (k int, v int); INSERT INTO t VALUES (2, 7), (3, 8)");
+  const std::string table =
+      "CREATE TABLE t (k int, v int, u int UNIQUE); INSERT INTO t VALUES (2, 2, 2), (3, 3, 3);" +
+      child_of("t (u)");
+  for (const auto& [server, trigger] :
+       {std::pair{"postgres",
+                  "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN new.u = new.v; "
+                  "RETURN new; END';"
+                  "CREATE TRIGGER copy BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION f()"},
+        std::pair{"mariadb",
+                  "CREATE TRIGGER copy BEFORE UPDATE ON t FOR EACH ROW SET new.u = new.v"}}) {
+    const Database target(server, table + trigger);
+    repair(source, target, "  t: {SIDES, key: k, fields: {u: {exclude: true}}}");
+    EXPECT_EQ(target.execute("SELECT concat(v, u, p) FROM t, child ORDER BY k"), "222\n882")
+        << server;
+  }
+}
+
+TEST_P(RepairReach, TablesThatReferToEachOtherAreWrittenRowByRow) {
+  const std::string tables =
+      "CREATE TABLE staff (k int PRIMARY KEY, store int); CREATE TABLE store (k int PRIMARY KEY, "
+      "boss int REFERENCES staff);"
+      "ALTER TABLE staff ADD FOREIGN KEY (store) REFERENCES store; INSERT INTO store VALUES (1, "
+      "NULL);";
+  const Database source("postgres", tables +
+                                        "INSERT INTO staff VALUES (3, 1); INSERT INTO store VALUES "
+                                        "(3, 3); INSERT INTO staff VALUES (4, 3)");
+  const Database target("postgres", tables);
+  repair(source, target, "  staff: {SIDES}\n  store: {SIDES}");
+  EXPECT_EQ(summary_of({"diff", source.url(), target.url()}), "match");
+}
+
+TEST_P(RepairReach, AStatementThatMustFailDoesNotUndoTheOthers) {
+  const Database source(
+      "sqlite",
+      "CREATE TABLE t (k int, v int, n int); INSERT INTO t VALUES (1, 1, 5), (2, 2, 2), (3, 3, 3)");
+  const Database target(
+      "postgres",
+      "CREATE TABLE t (k int, v int, n int GENERATED ALWAYS AS IDENTITY, own int NOT NULL);"
+      "INSERT INTO t (k, v, own) VALUES (1, 1, 0), (2, 0, 0)");
+  EXPECT_THAT(repair(source, target),
+              AllOf(HasSubstr("takes no UPDATE"), HasSubstr("has no default")));
+  EXPECT_EQ(target.execute("SELECT k, v, n FROM t ORDER BY k"), "1|1|1\n2|2|2");
 }
 
 INSTANTIATE_TEST_SUITE_P(Ways, RepairReach, testing::Values(Way::apply, Way::script),

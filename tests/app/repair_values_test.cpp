@@ -244,8 +244,8 @@ TEST(RepairValue, ARowThatATriggerAltersIsNotKept) {
   for (const auto& [server, trigger] : triggers) {
     const Database target(server, table + trigger);
     EXPECT_THAT(apply(source, target),
-                AllOf(HasSubstr("'v' read back as another value than the source's, as after a "
-                                "trigger: 2 rows (the first is k=1)"),
+                AllOf(HasSubstr("'v' read back as another value than the source's (if a trigger "
+                                "sets it, exclude it): 2 rows (the first is k=1)"),
                       HasSubstr("under their own key and within the target's filter: 1 row (k=50)"),
                       HasSubstr("wrote and read back 2 rows")));
     EXPECT_EQ(target.execute("SELECT v FROM t ORDER BY k"), "B\nold\nD") << server;

@@ -126,6 +126,7 @@ TEST(SoftDelete, AMarkerThatIsExcludedWithoutAFilterIsNamed) {
   EXPECT_EQ(work.summary({"run"}), "match\nnotice DELETED_ROWS_INCLUDED");
   EXPECT_EQ(summary_of({"diff", source.url(), target.url(), "--exclude=_fivetran_deleted"}),
             "match\nnotice DELETED_ROWS_INCLUDED");
+  EXPECT_THAT(summary_of({"diff", source.url(), target.url()}), HasSubstr("DELETED_ROWS_INCLUDED"));
 }
 
 TEST(SoftDelete, InitAsksForADecisionWhereItCanWriteNoFilter) {

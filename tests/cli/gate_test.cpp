@@ -87,5 +87,17 @@ TEST_F(Gates, ACodeThatNoNoticeHasIsRefusedAndAnErrorStillWins) {
   EXPECT_EQ(work_.run({"run", "--fail-on=VIEWS_SKIPPED"}).code, 2);
 }
 
+TEST(CoverageGate, HoldsForARunOfNamedMappings) {
+  const Database source("sqlite",
+                        "CREATE TABLE a (k int PRIMARY KEY); CREATE TABLE b (k int PRIMARY KEY)");
+  const Database target("sqlite",
+                        "CREATE TABLE a (k int PRIMARY KEY); CREATE TABLE b (k int PRIMARY KEY)");
+  const Workplace work(source, target, "  a: {SIDES}\n  b: {SIDES}");
+  EXPECT_EQ(work.run({"run", "a", "--fail-on=TABLE_NOT_MAPPED"}).code, 0);
+  source.execute("CREATE TABLE late (k int)");
+  EXPECT_EQ(work.run({"run", "a"}).code, 0);
+  EXPECT_EQ(work.run({"run", "a", "--fail-on=TABLE_NOT_MAPPED"}).code, 1);
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -43,6 +43,11 @@ TEST(DocumentEdit, KeepsJsonAndFlowStyle) {
   EXPECT_EQ(with("l: ['z']", "l: [a]\n"), "l: [a, \"z\"]\n");
 }
 
+TEST(DocumentEdit, KeepsACommentBetweenEmptyBrackets) {
+  const Node additions = parse_document("skip: ['b']").children[0];
+  EXPECT_EQ(append_to_section("skip: [\n  # a\n]\n", additions), "skip: [ \"b\"\n  # a\n]\n");
+}
+
 TEST(DocumentEdit, RefusesAnEditThatWouldChangeAnythingElse) {
   for (const char* text : {"n: &n {a: 0}\nm: *n\n", "m: &m {a: 0}\nn: *m\n", "m: {z: 0}\n",
                            "m: a\n", "m:\n  a: |+\n    text\n\n", ""}) {

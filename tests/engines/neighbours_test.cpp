@@ -159,6 +159,8 @@ const std::vector<Pairing> kPairings{
     {"clickhouse", "Tuple(IntervalHour)", "tuple(1)", "clickhouse", "Tuple(Int64)", "", "tuple(1)"},
     {"clickhouse", "Dynamic", "toInt8(1)", "clickhouse", "Variant(Int64, String)", "toInt64(1)",
      "CAST('1', 'Variant(String)')"},
+    {"clickhouse", "Array(Dynamic)", "[toDate('2020-01-01')]", "clickhouse", "Array(Dynamic)",
+     "[toDate32('2020-01-01')::Date]", "['2020-01-01'::Variant(String)]"},
     {"clickhouse", "Dynamic", "map('a', 1, 'b', 2)", "clickhouse", "Dynamic", "map('b', 2, 'a', 1)",
      R"('{"a":1,"b":2}')"},
 };

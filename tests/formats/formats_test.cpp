@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "support/paths.h"
 #include "support/summary.h"
 
@@ -15,10 +16,10 @@ namespace {
 using Json = nlohmann::json;
 using ::testing::HasSubstr;
 
-class FormatOne : public testing::Test {
+class Released : public testing::Test {
  protected:
-  FormatOne() {
-    std::filesystem::copy(project_path("tests/formats/v1"), folder_.path(),
+  void use(const std::string& version) const {
+    std::filesystem::copy(project_path("tests/formats/" + version), folder_.path(),
                           std::filesystem::copy_options::recursive);
   }
 
@@ -30,7 +31,10 @@ class FormatOne : public testing::Test {
   Launch launch_{.folder = folder_.path(), .environment = {"SOURCE=source.db", "TARGET=target.db"}};
 };
 
-TEST_F(FormatOne, TheStoreReadsWholeAndCanBeBuiltOn) {
+class ReleasedStore : public Released, public testing::WithParamInterface<std::string> {};
+
+TEST_P(ReleasedStore, ReadsWholeAndCanBeBuiltOn) {
+  use(GetParam());
   // A later version may add members, but must keep each of these.
   const Json now = Json::parse(run({"runs", "show", "1", "--format=json"}).out).flatten();
   const Json then = Json::parse(read_file(folder_.file("run.json"), 1 << 20)).flatten();
@@ -41,10 +45,16 @@ TEST_F(FormatOne, TheStoreReadsWholeAndCanBeBuiltOn) {
 
   const std::string open = summary_of({"recheck", "1"}, launch_);
   EXPECT_THAT(open, HasSubstr(R"("size": 1.5} count,owner)"));
-  EXPECT_EQ(summary_of({"run"}, launch_), open + "\nnotice PARTIAL_RUN");
+  const std::string later = summary_of({"run"}, launch_);
+  EXPECT_EQ(replace_all(later, "\nnotice PARTIAL_RUN", ""), open);
+  EXPECT_NE(later, open);
 }
 
-TEST_F(FormatOne, TheSnapshotAndTheMigrationHistoryOpen) {
+INSTANTIATE_TEST_SUITE_P(Formats, ReleasedStore, testing::Values("v1", "v2"),
+                         [](const auto& each) { return each.param; });
+
+TEST_F(Released, SnapshotAndMigrationHistoryOpen) {
+  use("v1");
   EXPECT_EQ(run({"schema", "diff", "app.db", "migrations/snapshot.json"}).code, 0);
   EXPECT_EQ(run({"migrate", "check"}).code, 0);
   EXPECT_THAT(run({"migrate", "status"}).out, HasSubstr("applied"));

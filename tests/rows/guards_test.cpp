@@ -154,5 +154,21 @@ TEST(Guards, RowsAreHashedWithXxh3AndTheHashesAdded) {
   EXPECT_TRUE(totals.sum == 2 * hash128("row"));
 }
 
+TEST(Guards, PostgresSessionsArePinnedWhateverTheirDefaults) {
+  const Database source("postgres", kTable);
+  const Database target("sqlite", kTable);
+  for (const char* setting :
+       {"gin_fuzzy_search_limit = 1", "idle_in_transaction_session_timeout = '1h'",
+        "IntervalStyle = sql_standard", "client_encoding = latin1"}) {
+    source.execute(fmt::format("ALTER DATABASE {} SET {}", source.name(), setting));
+  }
+  const std::string pinned =
+      "current_setting('gin_fuzzy_search_limit') = '0' AND "
+      "current_setting('idle_in_transaction_session_timeout') = '0' AND "
+      "current_setting('IntervalStyle') = 'postgres' AND "
+      "current_setting('client_encoding') = 'UTF8'";
+  EXPECT_EQ(summary_of({"diff", source.url(), target.url(), "--source-where", pinned}), "match");
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -164,7 +164,9 @@ std::string nested_aliases(int levels, int width) {
 TEST(LargeInput, AliasesAreRefusedBeforeTheyAreExpanded) {
   const TestServer server("connections: {}");
   for (const std::string& text :
-       {nested_aliases(10, 10), nested_aliases(24, 2), nested_aliases(2, 1400)}) {
+       {nested_aliases(10, 10), nested_aliases(24, 2), nested_aliases(2, 1400),
+        '#' + std::string(300'000, ' ') + '\n' + nested_aliases(6, 9),
+        replace_all(nested_aliases(3, 29), "[x", '[' + std::string(6000, 'x'))}) {
     const Workplace work;
     write_file(work.file("lockstep.yaml"), text);
     EXPECT_THAT(run_within(50, work, {"run"}).err, HasSubstr("LIMIT_EXCEEDED"));

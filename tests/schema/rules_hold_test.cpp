@@ -160,6 +160,8 @@ TEST(RulesHold, BetweenTheStatementsOfMysql) {
       {"check", table("CONSTRAINT k CHECK (b > 0)"), table("CONSTRAINT k CHECK (b >= 0)"),
        "INSERT INTO t VALUES (2, -1)"},
       {"foreign key", child(key), child(key + " ON DELETE CASCADE"), orphan},
+      {"its index", child(key), replace_all(child(key), "KEY k (a, b)", "KEY k (a)"), orphan},
+      {"its index's name", child(key), replace_all(child(key), "KEY k ", "KEY l "), orphan},
       {"wider foreign key", child(key), child("g FOREIGN KEY (a, b) REFERENCES t (a, b)"), orphan},
   };
   for (const char* server : {"mariadb", "mysql84", "mysql96"}) {

@@ -111,5 +111,67 @@ TEST(SafePlans, SqliteInventsNoRowId) {
   EXPECT_EQ(database.execute("SELECT * FROM t"), "|1");
 }
 
+struct Retyping {
+  std::string server;
+  std::string from;  // The columns of a table, whose first is `a`.
+  std::string to;
+  std::string value;
+};
+
+// The plan says data_loss, or fails, exactly when the row would read differently.
+TEST(SafePlans, AValueChangesOnlyUnderDataLoss) {
+  const auto with = [](const std::string& server, const std::string& from, const std::string& to,
+                       const std::string& computed, const std::string& value) {
+    return Retyping{server, from + ", c " + computed, to + ", c " + computed, value};
+  };
+  for (const auto& [server, from, to, value] : std::vector<Retyping>{
+           {"postgres", "real", "numeric", "1234567"},
+           {"postgres", "timestamptz", "timestamp", "'2024-10-27 00:30+00'"},
+           {"postgres", "text", "char(5)", "'a  '"},
+           with("postgres", "numeric(5, 1)", "numeric(8, 3)",
+                "text GENERATED ALWAYS AS (a::text) STORED", "1.5"),
+           with("postgres", "varchar(5)", "text", "text GENERATED ALWAYS AS (upper(a)) STORED",
+                "'x'"),
+           {"mariadb", "binary(2)", "binary(4)", "'ab'"},
+           {"mysql84", "varchar(5)", "char(5)", "'a  '"},
+           {"mariadb", "set('x', 'y')", "set('y', 'x')", "'x,y'"},
+           {"mariadb", "set('x', 'y')", "set('x', 'y', 'z')", "'x,y'"},
+           with("mysql84", "int", "decimal(14, 2)", "text AS (concat(a)) STORED", "1"),
+           with("mariadb", "varchar(5)", "varchar(9)", "text AS (upper(a)) STORED", "'x'"),
+           {"sqlite", "real", "numeric", "1.0"},
+           with("sqlite", "integer", "text", "AS (a > 9)", "10"),
+           with("sqlite", "text", "text COLLATE NOCASE", "AS (a = 'X')", "'x'"),
+           with("clickhouse", "UInt8", "UInt16", "UInt32 ALIAS bitNot(a)", "10")}) {
+    SCOPED_TRACE(fmt::format("{}: {} to {}", server, from, to));
+    const std::string engine = server == "clickhouse" ? " ORDER BY tuple()" : "";
+    const Database database(
+        server, fmt::format("CREATE TABLE t (a {}){};\nINSERT INTO t (a) VALUES ({});", from,
+                            engine, value));
+    const Database wanted(server, fmt::format("CREATE TABLE t (a {}){};", to, engine));
+    const auto row = [&] {
+      return database.execute(contains(from, ", c ") ? "SELECT a, c FROM t" : "SELECT a FROM t");
+    };
+    const std::string before = row() == "1.234567e+06" ? value : row();
+    const bool says_so = contains(plan_of(database.url(), wanted.url()), "data_loss");
+    database.execute(script_between(database, wanted));
+    EXPECT_EQ(says_so, row() != before);
+  }
+}
+
+TEST(SafePlans, AShorterVarcharCutsNoTrailingSpace) {
+  const Database database("postgres",
+                          "CREATE TABLE t (a varchar(5)); INSERT INTO t VALUES ('a  ')");
+  const Database wanted("postgres", "CREATE TABLE t (a varchar(2))");
+  EXPECT_THAT([&] { database.execute(script_between(database, wanted)); },
+              ThrowsMessage<std::exception>(HasSubstr("lockstep_value_too_long")));
+}
+
+TEST(SafePlans, APartitionThatLeavesItsTableIsNamed) {
+  const std::string whole = "CREATE TABLE t (a int) PARTITION BY LIST (a);";
+  const Database database("postgres", whole + "CREATE TABLE p PARTITION OF t DEFAULT");
+  const Database wanted("postgres", whole + "CREATE TABLE p (a int)");
+  EXPECT_THAT(script_between(database, wanted), HasSubstr("-- its rows stay in it"));
+}
+
 }  // namespace
 }  // namespace lockstep::test

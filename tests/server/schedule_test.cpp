@@ -230,6 +230,8 @@ TEST_P(ServerGate, FailsInTheApiAndTheWebhookAlike) {
   const Json run = server.run();
   EXPECT_EQ((Json{run["verdict"], run["failed_on"]}), (Json{"mismatch", unmapped}));
   EXPECT_EQ(change(0), (Json{"gate_changed", nullptr, "mismatch", unmapped}));
+  EXPECT_EQ(server.call("GET mappings").json["failed_gate_run"], 1);
+  EXPECT_THAT(server.call("GET /metrics").body, HasSubstr("\nlockstep_gate_failed 1\n"));
   const Json recheck = server.call("POST runs/1/recheck").json;
   EXPECT_EQ((Json{recheck["report"], recheck["verdict"], recheck["run_verdict"]}),
             (Json{"recheck", "mismatch", "mismatch"}));
@@ -240,8 +242,10 @@ TEST_P(ServerGate, FailsInTheApiAndTheWebhookAlike) {
   EXPECT_EQ(server.call("POST runs", R"({"fail_on": "NO"})").outcome(), "422 INVALID_OPTION");
 
   server.call("PUT mappings/late", mapping_json("late"));
+  EXPECT_EQ(server.run(R"({"mappings": ["late"]})")["verdict"], "match");
+  EXPECT_FALSE(server.call("GET mappings").json.contains("failed_gate_run"));
   EXPECT_EQ(server.run()["verdict"], "match");
-  EXPECT_EQ(change(3), (Json{"gate_changed", nullptr, "match", Json::array()}));
+  EXPECT_EQ(change(2), (Json{"gate_changed", nullptr, "match", Json::array()}));
   EXPECT_EQ(server.call("GET runs?mapping=late").json["runs"][0]["run_verdict"], "match");
 }
 

@@ -8,6 +8,7 @@ import { region } from "../lib/loading.js";
 import { stateOf, troubleOf, urgency } from "../lib/results.js";
 import {
   button,
+  callout,
   card,
   emptyState,
   linkButton,
@@ -128,12 +129,22 @@ function welcome(isOperator) {
   ];
 }
 
+/** @typedef {{ mappings: Mapping[], failed_gate_run?: number }} Listing */
+
+/** @param {number} run */
+const failedGate = (run) =>
+  callout(
+    "bad",
+    { code: "RUN_FAILED_ON_A_NOTICE", message: `Run ${run} is a mismatch, whatever its mappings say.` },
+    linkButton("See why", path`#/runs/${run}`, { style: "small" }),
+  );
+
 /**
- * @param {Mapping[]} mappings
+ * @param {Listing} listing
  * @param {HTMLInputElement} search
  * @param {boolean} isOperator
  */
-function overview(mappings, search, isOperator) {
+function overview({ mappings, failed_gate_run }, search, isOperator) {
   /** @param {string[]} states */
   const having = (...states) => mappings.filter((mapping) => states.includes(standing(mapping))).length;
   const [differing, broken, matching] = [
@@ -155,6 +166,7 @@ function overview(mappings, search, isOperator) {
         button("Run all", () => startRun([]), { symbol: "play", style: "primary" }),
       ],
     }),
+    failed_gate_run !== undefined && failedGate(failed_gate_run),
     tiles([
       ["Differ", count(differing), differing > 0 && "bad"],
       ["Not compared", count(broken + having("never")), broken > 0 && "warn"],
@@ -174,10 +186,10 @@ export function overviewPage({ signal, isOperator }) {
     "aria-label": "Filter the mappings",
   });
   return region({
-    /** @type {() => Promise<{ mappings: Mapping[] }>} */
+    /** @type {() => Promise<Listing>} */
     load: () => call("GET", "mappings"),
-    show: ({ mappings }) =>
-      mappings.length > 0 ? overview(mappings, search, isOperator) : welcome(isOperator),
+    show: (listing) =>
+      listing.mappings.length > 0 ? overview(listing, search, isOperator) : welcome(isOperator),
     pause: ({ mappings }) => (mappings.some((mapping) => mapping.running) ? 1500 : 5000),
     signal,
   }).element;

@@ -159,15 +159,20 @@ void ValueReader::write(const Type& type, Cursor& cursor, Place place, std::stri
   append_json_scalar(value, out);
 }
 
-// A ring and a line may have the same points.
+// A ring and a line may have the same points, and a date would be written like the string that
+// spells it. The paths of a JSON column got their types from such strings.
 void ValueReader::write_held(const Type& held, Cursor& cursor, Place place, std::string& out) {
-  if (held.is_shape) {
+  const bool is_like_text = is_moment(held.kind) || held.kind == Kind::time ||
+                            held.kind == Kind::uuid || held.kind == Kind::other;
+  const bool is_tagged =
+      held.is_shape || (is_like_text && held.layout < Layout::array && !place.in_json);
+  if (is_tagged) {
     out += '{';
-    append_json_scalar(Value::of_text(held.name), out);
+    append_json_scalar(Value::of_text(held.is_shape ? held.name : held.family), out);
     out += ':';
   }
   write(held, cursor, place, out);
-  out += held.is_shape ? "}" : "";
+  out += is_tagged ? "}" : "";
 }
 
 void ValueReader::write_container(const Type& type, Cursor& cursor, Place place, std::string& out) {

@@ -32,6 +32,15 @@ bool is_replica(Client& client) {
   }
 }
 
+bool has_before_triggers(Client& client, const TableName& table) {
+  return !client
+              .query(
+                  fmt::format("SELECT 1 FROM information_schema.TRIGGERS WHERE ACTION_TIMING = "
+                              "'BEFORE' AND EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
+                              quote_text(table.schema), quote_text(table.name)))
+              .empty();
+}
+
 // The mode is the one that the rows were read under, made strict: the server's own may store '' as
 // NULL. Under repeatable read a guard locks what it reads, so no child can slip in behind it.
 std::vector<std::string> opening(Client& client) {
@@ -97,6 +106,7 @@ RepairTarget describe_repair(Client& client, const Table& table) {
                       .guard = guard,
                       .rehearse = Rehearsal(client, table.relation.name),
                       .escape_statement = escape_statement,
+                      .has_before_triggers = has_before_triggers(client, table.relation.name),
                       .is_replica = is_replica(client)};
   describe_reach(
       client, table,

@@ -20,11 +20,10 @@ int64_t process_of(Client& client) {
 bool keeps_process(Client& client, Client& other) {
   const int64_t own = process_of(client);
   for (int round = 0; round < kRounds; ++round) {
-    if (other.begin_transaction(kProcess)[0].integer(0, 0) == own || process_of(client) != own) {
-      return false;
-    }
+    const bool is_shared =
+        other.begin_transaction(kProcess)[0].integer(0, 0) == own || process_of(client) != own;
     other.execute("ROLLBACK");
-    if (process_of(client) != own || process_of(client) != own) {
+    if (is_shared || process_of(client) != own || process_of(client) != own) {
       return false;
     }
   }

@@ -39,7 +39,6 @@ ORDER BY n.nspname, c.relname, k.conname, k.oid, pair.place)";
 struct ForeignKey {
   Reference reference;
   std::vector<std::string> matches;
-  bool acts_on_update = false;
   bool is_readable = true;
 };
 
@@ -48,8 +47,8 @@ std::vector<ForeignKey> read_keys(Client& client, const Table& table, const std:
   std::vector<ForeignKey> keys;
   for (int row = 0; row < pairs.rows(); ++row) {
     if (row == 0 || pairs.view(row, 0) != pairs.view(row - 1, 0)) {
-      keys.push_back({.reference = {.child = {pairs.text(row, 1), pairs.text(row, 2)}},
-                      .acts_on_update = pairs.boolean(row, 5)});
+      keys.push_back({.reference = {.child = {pairs.text(row, 1), pairs.text(row, 2)},
+                                    .may_act_on_update = pairs.boolean(row, 5)}});
     }
     ForeignKey& key = keys.back();
     key.reference.child_columns.push_back(pairs.text(row, 3));
@@ -68,7 +67,7 @@ void refer_through_view(const Table& view, ForeignKey& key) {
   Reference& reference = key.reference;
   reference.child_columns.clear();
   reference.parent_columns.clear();
-  for (size_t i = 0; key.acts_on_update && i < view.columns.size(); ++i) {
+  for (size_t i = 0; reference.may_act_on_update && i < view.columns.size(); ++i) {
     reference.parent_columns.push_back(view.columns[i].name);
   }
   reference.obstacle = fmt::format(

@@ -26,9 +26,20 @@ SELECT array_agg(c.oid), bool_or(c.relkind = 'v'), bool_or(c.relkind = 'f'),
   pg_catalog.pg_relation_is_updatable($1::regclass, true),
   (SELECT string_agg(ev_type::text, '') FROM pg_catalog.pg_rewrite
    WHERE ev_class IN (SELECT oid FROM reached) AND ev_enabled <> 'D'),
-  pg_catalog.pg_is_in_recovery() OR EXISTS (
-    SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid IN (SELECT oid FROM reached))
+  pg_catalog.pg_is_in_recovery() OR pg_catalog.current_setting('default_transaction_read_only')::bool
+    OR EXISTS (SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid IN (SELECT oid FROM reached)),
+  EXISTS (SELECT FROM pg_catalog.pg_trigger
+    WHERE tgrelid IN (SELECT oid FROM reached) AND tgtype & 3 = 3 AND tgenabled <> 'D')
 FROM reached JOIN pg_catalog.pg_class c USING (oid))";
+
+// For each column, whether it takes no UPDATE, and whether it may choose a partition. Any may where
+// the key is an expression, or behind a view.
+constexpr std::string_view kColumnRoles = R"(
+SELECT a.attname, a.attidentity = 'a', EXISTS (
+  SELECT FROM pg_catalog.pg_partitioned_table p WHERE partrelid = ANY ({})
+    AND ($2 OR partexprs IS NOT NULL OR a.attname IN (
+      SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = partrelid AND attnum = ANY (partattrs))))
+FROM pg_catalog.pg_attribute a WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped)";
 
 // Naming a type takes a privilege that writing to its column does not.
 constexpr const char* kDeclaredTypes = R"(
@@ -101,6 +112,16 @@ auto rehearsal_in(Client& client, const std::string& table) {
   };
 }
 
+std::vector<std::string> columns_with(const Result& roles, int role) {
+  std::vector<std::string> names;
+  for (int row = 0; row < roles.rows(); ++row) {
+    if (roles.boolean(row, role)) {
+      names.push_back(roles.text(row, 0));
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 // Under repeatable read, a cascade fails if it meets a child that its guard could not yet see.
@@ -108,6 +129,7 @@ RepairTarget describe_repair(Client& client, const Table& table) {
   const std::string name = dialect().table_name(table.relation.name);
   const Result reach = client.query(kReach, {name});
   const std::string holders = quote_text(reach.view(0, 0)) + "::oid[]";
+  const Result roles = client.query(fmt::format(kColumnRoles, holders), {name, reach.text(0, 1)});
   return {.opening = {"BEGIN ISOLATION LEVEL REPEATABLE READ", "SET LOCAL client_encoding = 'UTF8'",
                       "SET LOCAL standard_conforming_strings = on", "SET LOCAL TimeZone = 'UTC'",
                       "SET LOCAL DateStyle = 'ISO, YMD'", "SET LOCAL IntervalStyle = 'postgres'",
@@ -121,6 +143,9 @@ RepairTarget describe_repair(Client& client, const Table& table) {
           .obstacles = obstacles_in(reach),
           .references = references_to(client, table, reach.boolean(0, 1), holders),
           .sequences = sequences_of(client, table, holders),
+          .insert_only = columns_with(roles, 1),
+          .partition_key = columns_with(roles, 2),
+          .has_before_triggers = reach.boolean(0, 6),
           .is_replica = reach.boolean(0, 5)};
 }
 

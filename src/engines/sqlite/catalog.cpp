@@ -28,6 +28,7 @@ void add_row_id(const std::string& name, Table& table) {
   for (Column& column : table.columns) {
     if (column.name == name && equal_ignoring_case(column.type.name, "integer")) {
       column.nullable = false;
+      column.has_default = true;
       column.loose_equality = false;
       table.indexes.push_back(
           {.columns = {name}, .primary = true, .unique = true, .enforced = true});
@@ -49,12 +50,14 @@ Table describe_table(const Client& client, const Relation& relation) {
   std::vector<std::string> primary_key;
   // `hidden` is 1 for a virtual table's own columns, and higher for generated ones.
   Statement columns = client.prepare(
-      R"(SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1)",
+      R"(SELECT name, type, "notnull", pk, hidden, dflt_value IS NOT NULL
+         FROM pragma_table_xinfo(?) WHERE hidden <> 1)",
       name);
   while (columns.step()) {
     Column& column = table.columns.emplace_back(declared_column(columns.text(0), columns.text(1)));
     column.nullable = columns.integer(2) == 0;
     column.generated = columns.integer(4) > 1;
+    column.has_default = columns.integer(5) == 1;
     if (columns.integer(3) > 0) {
       primary_key.push_back(column.name);
     }

@@ -65,7 +65,8 @@ void RepairCatalog::refresh() {
                                         .is_strict = kinds.integer(2) == 1};
   }
   Statement resolvers = client_.prepare(
-      "SELECT name FROM sqlite_schema WHERE type = 'table' AND instr(lower(sql), 'conflict')");
+      "SELECT name FROM sqlite_schema WHERE type = 'table' AND "
+      "lower(sql) GLOB '*[^a-z0-9_]conflict[^a-z0-9_]*'");
   while (resolvers.step()) {
     tables_[to_lower(resolvers.text(0))].resolves_conflicts = true;
   }

@@ -77,8 +77,9 @@ std::string fault_of(const TableRepair& table, const RowRepair& row, const ReadB
            "them";
   }
   if (found.copies == 1 && found.wrong_column) {
-    return fmt::format("'{}' read back as another value than the source's, as after a trigger",
-                       table.column(*found.wrong_column).name);
+    return fmt::format(
+        "'{}' read back as another value than the source's (if a trigger sets it, exclude it)",
+        table.column(*found.wrong_column).name);
   }
   return "they did not read back under their own key and within the target's filter";
 }

@@ -136,7 +136,7 @@ void withhold_for_foreign_keys(std::span<TableRepair> tables) {
 }
 
 std::string still_referred_to(const TableName& child) {
-  return fmt::format("rows of '{}' refer to them, and would be changed or orphaned", child.name);
+  return fmt::format("rows of '{}' refer to them, and could be changed or orphaned", child.name);
 }
 
 }  // namespace lockstep

@@ -53,9 +53,9 @@ bool overtakes(const TableRepair& repair, const Sequence& sequence) {
 std::vector<Notice> notices_of(const TableRepair& repair) {
   std::vector<Notice> notices;
   if (repair.target.is_replica) {
-    notices.push_back(
-        {"TARGET_IS_REPLICA",
-         "the target is a replica, where a write can collide with replication; pause it first"});
+    notices.push_back({"TARGET_IS_REPLICA",
+                       "the target is a replica or read-only, and a write can collide with "
+                       "replication; pause it first"});
   }
   if (repair.converged > 0) {
     notices.push_back({"ALREADY_RESOLVED",

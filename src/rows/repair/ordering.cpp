@@ -45,50 +45,68 @@ std::vector<size_t> order_tables(std::span<const TableRepair> tables) {
   return parents_first(parents);
 }
 
-// For each of the rows, those among them that it refers to, as `side` has them.
-void add_parent_rows(const TableRepair& table, const Reference& reference,
-                     const std::vector<RowRepair*>& rows, Side side,
-                     std::vector<std::vector<size_t>>& parents) {
-  const auto parent_columns = table.places_of(reference.parent_columns);
-  const auto child_columns = table.places_of(reference.child_columns);
-  if (!parent_columns || !child_columns) {
-    return;
-  }
-  std::unordered_map<std::string, size_t> places;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const auto values = linking_values(*rows[i], side, *parent_columns);
-    if (values && (side == target_side || writes_any(*rows[i], *parent_columns))) {
-      places.emplace(*values, i);
-    }
-  }
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const auto parent = places.find(linking_values(*rows[i], side, *child_columns).value_or(""));
-    if (parent != places.end()) {
-      parents[i].push_back(parent->second);
-    }
-  }
-}
+// Some of the pending rows, table by table.
+struct Rows {
+  std::vector<RowRepair*> all;
+  std::vector<std::vector<size_t>> places;  // Of each table's rows.
+};
 
-// The pending rows of these kinds, each after those of its own table that it refers to on `side`.
-std::vector<RowRepair*> order_rows(TableRepair& table, std::initializer_list<Write> writes,
-                                   Side side) {
-  std::vector<RowRepair*> rows;
-  for (const Write write : writes) {
-    for (RowRepair& row : table.rows) {
-      if (row.is_pending() && row.write == write) {
-        rows.push_back(&row);
+Rows pending_rows(std::span<TableRepair> tables, std::initializer_list<Write> writes) {
+  Rows rows{.places = std::vector<std::vector<size_t>>(tables.size())};
+  for (const size_t table : order_tables(tables)) {
+    for (const Write write : writes) {
+      for (RowRepair& row : tables[table].rows) {
+        if (row.is_pending() && row.write == write) {
+          rows.places[table].push_back(rows.all.size());
+          rows.all.push_back(&row);
+        }
       }
     }
   }
-  std::vector<std::vector<size_t>> parents(rows.size());
-  for (const Reference& reference : table.target.references) {
-    if (reference.child == table.table().relation.name) {
-      add_parent_rows(table, reference, rows, side, parents);
+  return rows;
+}
+
+// The places of the table's rows that children can refer to on `side`, by those values.
+std::unordered_map<std::string, size_t> referable(const Rows& rows, size_t table,
+                                                  const std::vector<size_t>& columns, Side side) {
+  std::unordered_map<std::string, size_t> places;
+  for (const size_t place : rows.places[table]) {
+    const auto values = linking_values(*rows.all[place], side, columns);
+    if (values && (side == target_side || writes_any(*rows.all[place], columns))) {
+      places.emplace(*values, place);
+    }
+  }
+  return places;
+}
+
+// The pending rows of these kinds, each after those that it refers to on `side`. Rows decide, since
+// tables may refer to each other where their rows form no circle.
+std::vector<RowRepair*> order_rows(std::span<TableRepair> tables,
+                                   std::initializer_list<Write> writes, Side side) {
+  const TableIndex index(tables);
+  const Rows rows = pending_rows(tables, writes);
+  std::vector<std::vector<size_t>> parents(rows.all.size());
+  for (size_t table = 0; table < tables.size(); ++table) {
+    for (const Reference& reference : tables[table].target.references) {
+      const auto parent_columns = tables[table].places_of(reference.parent_columns);
+      for (const size_t child : index.places_of(reference.child)) {
+        const auto child_columns = tables[child].places_of(reference.child_columns);
+        if (!parent_columns || !child_columns) {
+          continue;
+        }
+        const auto places = referable(rows, table, *parent_columns, side);
+        for (const size_t place : rows.places[child]) {
+          const auto values = linking_values(*rows.all[place], side, *child_columns);
+          if (const auto parent = places.find(values.value_or("")); parent != places.end()) {
+            parents[place].push_back(parent->second);
+          }
+        }
+      }
     }
   }
   std::vector<RowRepair*> ordered;
   for (const size_t place : parents_first(parents)) {
-    ordered.push_back(rows[place]);
+    ordered.push_back(rows.all[place]);
   }
   return ordered;
 }
@@ -100,13 +118,11 @@ std::vector<RowRepair*> order_rows(TableRepair& table, std::initializer_list<Wri
 std::vector<RowRepair*> order_repairs(std::span<TableRepair> tables) {
   std::vector<RowRepair*> rows;
   std::vector<RowRepair*> last;
-  for (const size_t place : order_tables(tables)) {
-    for (RowRepair* row : order_rows(tables[place], {Write::remove}, target_side)) {
-      (row->referrers.empty() ? rows : last).push_back(row);
-    }
-    std::ranges::copy(order_rows(tables[place], {Write::update, Write::insert}, source_side),
-                      std::back_inserter(rows));
+  for (RowRepair* row : order_rows(tables, {Write::remove}, target_side)) {
+    (row->referrers.empty() ? rows : last).push_back(row);
   }
+  std::ranges::copy(order_rows(tables, {Write::update, Write::insert}, source_side),
+                    std::back_inserter(rows));
   rows.insert(rows.end(), last.rbegin(), last.rend());
   return rows;
 }

@@ -93,6 +93,25 @@ class Planner {
   Both<std::vector<size_t>> places_of_absent_;
 };
 
+// Why the engine would refuse the statement, and with it the whole repair.
+std::string refusal_of(const TableRepair& repair, const RowRepair& row) {
+  for (const size_t i : row.columns) {
+    const std::string& name = repair.column(i).name;
+    if (row.write == Write::update && std::ranges::count(repair.target.insert_only, name) > 0) {
+      return fmt::format("they differ in '{}', an identity that takes no UPDATE", name);
+    }
+  }
+  const bool takes_defaults = row.write == Write::insert && !repair.target.has_before_triggers &&
+                              repair.plan.columns.size() < repair.table().columns.size();
+  for (const Column& column : repair.table().columns) {
+    if (takes_defaults && !column.nullable && !column.has_default && !column.generated &&
+        !repair.places_of({column.name})) {
+      return fmt::format("'{}' is not compared, and has no default for an insert", column.name);
+    }
+  }
+  return "";
+}
+
 // Why no statement for this row could be proved to leave other rows alone.
 std::string obstacle_to(const TableRepair& repair, const RowRepair& row) {
   if (const auto found = repair.target.obstacles.find(row.write);
@@ -104,7 +123,7 @@ std::string obstacle_to(const TableRepair& repair, const RowRepair& row) {
       return reference.obstacle;
     }
   }
-  return "";
+  return refusal_of(repair, row);
 }
 
 void find_referrers(Connection& target, TableRepair& repair) {

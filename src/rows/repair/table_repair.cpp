@@ -29,17 +29,21 @@ std::optional<std::vector<size_t>> TableRepair::places_of(
   return places.empty() ? std::nullopt : std::optional(places);
 }
 
-// Any update may change a generated column.
+// Any update may change a generated column, or fire a trigger that sets one which is not read back.
 bool TableRepair::endangers(const RowRepair& row, const Reference& reference) const {
   if (row.write != Write::update) {
     return row.write == Write::remove;
   }
-  return std::ranges::any_of(reference.parent_columns, [&](const std::string& name) {
+  const auto is_written = [&](const std::string& name) {
     return std::ranges::any_of(row.columns, [&](size_t i) { return is_named(column(i), name); }) ||
            std::ranges::any_of(table().columns, [&](const Column& each) {
              return each.generated && is_named(each, name);
            });
-  });
+  };
+  return std::ranges::any_of(reference.parent_columns, is_written) ||
+         std::ranges::any_of(target.partition_key, is_written) ||
+         (target.has_before_triggers && reference.may_act_on_update &&
+          !places_of(reference.parent_columns));
 }
 
 }  // namespace lockstep

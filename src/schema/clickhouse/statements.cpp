@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "schema/clickhouse/syntax/catalog.h"
+#include "schema/ddl/script.h"
 
 namespace lockstep::schema::clickhouse {
 namespace {
@@ -71,19 +72,7 @@ void finish_operations(std::vector<Operation>& operations, const std::string& cl
 std::string script_of(const std::vector<Operation>& operations) {
   Texts blocks;
   for (const Operation& operation : operations) {
-    Texts hazards;
-    for (const Hazard hazard : operation.hazards) {
-      hazards.push_back(replace_all(to_string(hazard), "_", " "));
-    }
-    std::string notes;
-    if (!hazards.empty()) {
-      notes = fmt::format("-- {}: {}\n", to_string(operation.safety()), join(hazards, ", "));
-      // Simple runners split a script at every semicolon.
-      notes += operation.reason.empty()
-                   ? ""
-                   : "-- " + replace_all(printable(operation.reason), "; ", "\n-- ") + '\n';
-    }
-    blocks.push_back(notes + join(operation.sql, ";\n") + ";\n");
+    blocks.push_back(ddl::hazard_comment(operation) + join(operation.sql, ";\n") + ";\n");
   }
   return join(blocks, "\n");
 }

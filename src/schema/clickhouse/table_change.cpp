@@ -111,6 +111,15 @@ std::string engine_obstacle(const TableChange& change) {
   return "the columns" + table;
 }
 
+bool alters_aliases(const Part& column, const TableChange& change) {
+  return change.changes(column.name, kType) &&
+         std::ranges::any_of(change.to.all(kColumn), [&](const Part* each) {
+           return each->spec["default"].starts_with("ALIAS") &&
+                  change.from.find(kColumn, each->name) != nullptr &&
+                  mentions(each->spec["default"]).contains(column.name);
+         });
+}
+
 }  // namespace
 
 TableChange::TableChange(Relation from_table, Relation to_table, const Sides& sides)
@@ -181,6 +190,9 @@ bool deletes_rows(const Spec& canonical_table) {
 }
 
 bool loses_readings(const Part& from, const Part& to, const TableChange& change) {
+  if (alters_aliases(to, change)) {
+    return true;
+  }
   if (is_stored(to) || from.spec["default"].starts_with("EPHEMERAL")) {
     return false;
   }

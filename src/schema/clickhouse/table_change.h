@@ -32,7 +32,8 @@ struct TableChange {
 // Whether its TTL does more than move or recompress rows.
 bool deletes_rows(const Spec& canonical_table);
 
-// Whether a surviving column that is not stored in the new table reads differently there.
+// Whether a surviving column that is not stored reads differently in the new table: this one, or
+// an ALIAS that uses it.
 bool loses_readings(const Part& from, const Part& to, const TableChange& change);
 
 // Whether rows that the old table kept apart may be merged or expire in the new one.

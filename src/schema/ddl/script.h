@@ -6,7 +6,7 @@
 
 namespace lockstep::schema::ddl {
 
-// A comment line that names the operation's hazards; empty if it has none.
+// Comment lines with the operation's hazards and its reason. Empty for a safe one.
 std::string hazard_comment(const Operation& operation);
 
 }  // namespace lockstep::schema::ddl

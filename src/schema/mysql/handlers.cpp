@@ -84,8 +84,10 @@ class KeyHandler : public PartHandler {
 
 class ForeignKeyHandler : public KeyHandler {
  public:
-  // The server lets neither the columns at its ends nor the indexes that serve it change.
-  Fate react(const Object&, const Object&, const Changes&) const override { return Fate::rebuilt; }
+  // The server lets neither the columns at its ends nor the index that it refers to change.
+  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+    return outlives_index(from, cause, changes) ? Fate::kept : Fate::rebuilt;
+  }
 
   bool is_folded(const Object& key, Side side, const Changes& changes) const override {
     return side == Side::from && std::ranges::none_of(key.needs, [&](const std::string& need) {

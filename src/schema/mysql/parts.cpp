@@ -74,6 +74,45 @@ std::string expression_of(const Object& column) {
   return text.substr(0, text.rfind(')') + 1);
 }
 
+// CHAR drops trailing spaces, BINARY adds zero bytes, and a SET is written in its labels' order.
+bool respells_values(const Object& from, const Object& to) {
+  const TypeName before(from.spec[kType]);
+  const TypeName after(to.spec[kType]);
+  if (before.is({"set"}) && after.is({"set"})) {
+    std::vector<std::string> kept = after.arguments;
+    std::erase_if(
+        kept, [&](const auto& label) { return std::ranges::count(before.arguments, label) == 0; });
+    return kept != before.arguments;
+  }
+  return after.is({"binary"}) ||
+         (after.is({"char"}) && (before.is({"varchar"}) || before.name.ends_with("text")));
+}
+
+// A string that only gains room gives an expression the same values.
+bool has_changing_input(const Object& generated, const Changes& changes) {
+  return std::ranges::any_of(inputs_of(generated, changes.to()), [&](const Object* to) {
+    const Object* from = changes.from().find(to->id());
+    if (from == nullptr || to == &generated) {
+      return false;
+    }
+    const bool is_varying =
+        from->spec[kType].starts_with("varchar") && to->spec[kType].starts_with("varchar");
+    return changes.differs(*from, *to, kCollation) ||
+           (changes.differs(*from, *to, kType) && !is_varying) ||
+           (to->spec.has(kGenerated) && expression_of(*from) != expression_of(*to));
+  });
+}
+
+// Whether a generated column that the plan does not mention reads another value through this one.
+bool alters_readers(const Object& column, const Changes& changes) {
+  return std::ranges::any_of(
+      columns_of(changes.to(), changes.to().at(column.parent)), [&](const Object* each) {
+        return each->spec.has(kGenerated) && changes.from().find(each->id()) != nullptr &&
+               std::ranges::count(inputs_of(*each, changes.to()), &column) > 0 &&
+               has_changing_input(*each, changes);
+      });
+}
+
 bool loses_values(const Object& from, const Object& to, const Changes& changes) {
   const bool is_converted =
       changes.differs(from, to, kType) || changes.differs(from, to, kCollation);
@@ -82,7 +121,9 @@ bool loses_values(const Object& from, const Object& to, const Changes& changes) 
                            (counts(to) || to.spec[kType].starts_with("timestamp"));
   // Outside strict mode the server cuts what does not fit, and it rounds in any mode.
   return (is_converted && !narrowing(capacity_of(from), capacity_of(to)).empty()) || fills_nulls ||
-         (to.spec.has(kGenerated) && expression_of(from) != expression_of(to));
+         (changes.differs(from, to, kType) && respells_values(from, to)) ||
+         (to.spec.has(kGenerated) && expression_of(from) != expression_of(to)) ||
+         (is_converted && alters_readers(to, changes));
 }
 
 // A virtual column that becomes plain is stored first, since MODIFY keeps a stored one's values.

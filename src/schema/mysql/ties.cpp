@@ -11,20 +11,6 @@ namespace {
 using namespace ddl;
 using Ids = std::set<std::string>;
 
-// The columns that a generated column, a check or an index names. The server quotes them all.
-Links::Objects inputs_of(const Object& part, const Snapshot& state) {
-  Links::Objects inputs;
-  for (const Token& token : tokenize(part.spec[part.kind == kColumn ? kGenerated : kDefinition])) {
-    const Object* column = token.kind == Token::Kind::name
-                               ? find_column(state, state.at(part.parent), token.value())
-                               : nullptr;
-    if (column != nullptr) {
-      inputs.push_back(column);
-    }
-  }
-  return inputs;
-}
-
 bool is_unique(const Object& part) {
   return is_primary(part) || (part.kind == kIndex && part.spec[kIndexKind].starts_with("UNIQUE"));
 }
@@ -48,6 +34,7 @@ class Ties {
     tie_primary_key();
     tie_successors(is_unique);
     tie_successors(is_check);
+    tie_serving_indexes();
     tie_inputs();
     tie_generated_columns();
     std::erase_if(ids_, [&](const std::string& id) { return changes_.fate(id) == Fate::kept; });
@@ -91,6 +78,22 @@ class Ties {
     }
   }
 
+  // A foreign key that stays needs an index at all times.
+  void tie_serving_indexes() {
+    const bool is_needed = std::ranges::any_of(changed_, [&](const Changed& each) {
+      return each.part->kind == kIndex &&
+             std::ranges::any_of(
+                 changes_.links(each.side).dependents(each.part->id()), [&](const Object* key) {
+                   return key->kind == kForeignKey && changes_.fate(key->id()) == Fate::kept;
+                 });
+    });
+    for (const auto& [part, side] : changed_) {
+      if (is_needed && part->kind == kIndex) {
+        ids_.insert(part->id());
+      }
+    }
+  }
+
   // A dropped column can go after the statement.
   void tie_inputs() {
     for (const auto& [part, side] : changed_) {
@@ -125,6 +128,19 @@ class Ties {
 
 }  // namespace
 
+Links::Objects inputs_of(const Object& part, const Snapshot& state) {
+  Links::Objects inputs;
+  for (const Token& token : tokenize(part.spec[part.kind == kColumn ? kGenerated : kDefinition])) {
+    const Object* column = token.kind == Token::Kind::name
+                               ? find_column(state, state.at(part.parent), token.value())
+                               : nullptr;
+    if (column != nullptr) {
+      inputs.push_back(column);
+    }
+  }
+  return inputs;
+}
+
 bool counts(const Object& column) {
   return Cursor(tokenize(column.spec[kExtra])).skip_past("AUTO_INCREMENT");
 }
@@ -156,6 +172,14 @@ void rebuild_users(const Object& column, Changes& changes) {
 
 std::set<std::string> tied_changes(const std::string& table, const Changes& changes) {
   return Ties(table, changes).find();
+}
+
+bool outlives_index(const Object& foreign_key, const Object& index, const Changes& changes) {
+  const Object* wanted = changes.to().find(foreign_key.id());
+  return index.kind == kIndex && index.parent == foreign_key.parent && wanted != nullptr &&
+         std::ranges::any_of(wanted->needs, [&](const std::string& need) {
+           return kind_of(need) == kIndex && changes.to().at(need).parent == index.parent;
+         });
 }
 
 bool awaits_successor(const Object& foreign_key, const Changes& changes) {

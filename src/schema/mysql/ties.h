@@ -24,4 +24,10 @@ std::set<std::string> tied_changes(const std::string& table, const Changes& chan
 // Whether a foreign key that goes can stay until the new ones of its table are added.
 bool awaits_successor(const Object& foreign_key, const Changes& changes);
 
+// The columns that a generated column, a check or an index names. The server quotes them all.
+Links::Objects inputs_of(const Object& part, const Snapshot& state);
+
+// Whether the key can stay while an index of its own table goes, since another will serve it.
+bool outlives_index(const Object& foreign_key, const Object& index, const Changes& changes);
+
 }  // namespace lockstep::schema::mysql

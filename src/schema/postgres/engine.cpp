@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "schema/ddl/script.h"
 #include "schema/postgres/catalog.h"
 #include "schema/postgres/handler.h"
 #include "schema/postgres/offline/loader.h"
@@ -13,15 +14,7 @@ namespace lockstep::schema::postgres {
 namespace {
 
 std::string statements_of(const Operation& operation) {
-  std::string text;
-  if (!operation.hazards.empty()) {
-    std::vector<std::string> hazards;
-    for (const Hazard hazard : operation.hazards) {
-      hazards.push_back(replace_all(to_string(hazard), "_", " "));
-    }
-    text = fmt::format("-- {}: {}\n", to_string(operation.safety()), join(hazards, ", "));
-  }
-  return text + join(operation.sql, ";\n") + ";\n\n";
+  return ddl::hazard_comment(operation) + join(operation.sql, ";\n") + ";\n\n";
 }
 
 // Only those settings that the statements depend on.

@@ -88,11 +88,11 @@ bool loses_precision(const TypeName& from, const TypeName& to) {
     return to.base == "boolean" || scale_of(from) > 2;
   }
   if (from.is_string() || from.base == "json") {
-    return merges_spellings(to);
+    return merges_spellings(to) || (to.base == "char" && from.base != "char");
   }
   return is_temporal(from) && is_temporal(to) &&
          (fraction_of(to) < fraction_of(from) || (is_moment(from) && is_clock(to)) ||
-          (from.base == "timetz" && to.base == "time") ||
+          (from.base.ends_with("tz") && !to.base.ends_with("tz")) ||
           (to.base.starts_with("interval ") && to.base != from.base));
 }
 
@@ -125,6 +125,10 @@ bool is_relabelling(const TypeName& from, const TypeName& to) {
 }
 
 bool converts_on_assignment(const TypeName& from, const TypeName& to) {
+  // That cast keeps only 6 or 15 digits, and a float's text has them all.
+  if (is_float(from) && to.base == "numeric") {
+    return false;
+  }
   if (to.is_string() && !to.is_array) {
     return true;
   }
@@ -235,6 +239,10 @@ Conversion convert(std::string_view column, std::string_view from, std::string_v
   }
   if (is_replaced || is_checked || !always_fits(before, after)) {
     conversion.hazards.insert(Hazard::may_fail);
+  }
+  if (before.is_string() && after.base == "varchar" && !before.is_array && !after.is_array &&
+      !always_fits(before, after)) {
+    conversion.check = fmt::format("length({}) <= {}", column, after.modifier);
   }
   if (loses_precision(before, after)) {
     conversion.hazards.insert(Hazard::data_loss);

@@ -28,6 +28,7 @@ std::string canonical_type(std::string_view type);
 // How stored values get from one type to another.
 struct Conversion {
   std::string expression;  // For USING; empty where PostgreSQL converts on assignment.
+  std::string check;  // That each row must meet first, where the server would cut trailing spaces.
   std::set<Hazard> hazards;
 };
 

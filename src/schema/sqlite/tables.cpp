@@ -98,7 +98,8 @@ Affinity affinity_of(const Object& column) {
   return is_real ? Affinity::real : Affinity::numeric;
 }
 
-// A new affinity converts what is stored: '007' becomes 7, and a large integer a rounded real.
+// A new affinity converts what is stored: '007' becomes 7, 1.0 becomes 1, and a large integer a
+// rounded real.
 bool converts_values(const Object& from, const Object& to) {
   // In a STRICT table, ANY holds whatever it is given.
   const bool holds_anything =
@@ -106,9 +107,21 @@ bool converts_values(const Object& from, const Object& to) {
   const Affinity before = holds_anything ? Affinity::blob : affinity_of(from);
   const Affinity after = affinity_of(to);
   const bool stays_number = (after == Affinity::integer || after == Affinity::numeric) &&
-                            before != Affinity::text && before != Affinity::blob;
+                            (before == Affinity::integer || before == Affinity::numeric);
   return before != after && after != Affinity::blob && !stays_number &&
          (before != Affinity::integer || after != Affinity::text);
+}
+
+// Whether a generated column of the table may read another value once this one is changed.
+bool alters_readers(const Object& from, const Object& to, const Changes& changes) {
+  const auto reads_it = [&](const Object* column) {
+    return changes.from().find(column->id()) != nullptr &&
+           std::ranges::any_of(tokenize(column->spec[kGenerated]), [&](const Token& token) {
+             return equal_ignoring_case(token.value(), own_name(to.name));
+           });
+  };
+  return (affinity_of(from) != affinity_of(to) || changes.differs(from, to, kCollation)) &&
+         std::ranges::any_of(columns_of(changes.to(), changes.to().at(to.parent)), reads_it);
 }
 
 bool loses_values(const Edit& edit, const Changes& changes) {
@@ -119,7 +132,7 @@ bool loses_values(const Edit& edit, const Changes& changes) {
     const std::string text = canonical_spec(column, state)[kGenerated];
     return text.substr(0, text.rfind(')') + 1);
   };
-  return converts_values(*edit.from, *edit.to) ||
+  return converts_values(*edit.from, *edit.to) || alters_readers(*edit.from, *edit.to, changes) ||
          (edit.to->spec.has(kGenerated) &&
           expression(*edit.from, changes.from()) != expression(*edit.to, changes.to()));
 }

@@ -127,7 +127,10 @@ bool loses_rows(const Module& before, const Module& after, const Changes& change
     return false;
   }
   if (after.storage() == Storage::external) {
-    return before.storage() != Storage::external || content_of(after, changes.to()) == nullptr;
+    const Object* old_content = content_of(before, changes.from());
+    const Object* new_content = content_of(after, changes.to());
+    return old_content == nullptr || new_content == nullptr ||
+           old_content->id() != new_content->id();
   }
   // The two kinds of R-tree round their coordinates differently.
   const bool is_alike =

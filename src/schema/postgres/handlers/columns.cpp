@@ -70,6 +70,44 @@ std::string generation_of(const Object& column) {
   return canonical_sql(expression);
 }
 
+bool is_plain_arithmetic(const std::string& expression) {
+  const auto is_call = [](char left, char right) {
+    return right == '(' && left != '(' && left != ' ';
+  };
+  return expression.find_first_of("<>:#~&|") == std::string::npos &&
+         std::ranges::adjacent_find(expression, is_call) == expression.end();
+}
+
+// Whether only the room for values changes, as far as this expression can tell.
+bool is_resized(const Object& from, const Object& to, const std::string& expression) {
+  const TypeName before = parse_type(from.spec[kType]);
+  const TypeName after = parse_type(to.spec[kType]);
+  const auto is_varying = [](const TypeName& type) {
+    return type.is_string() && type.base != "char";
+  };
+  return (is_varying(before) && is_varying(after)) ||
+         (before.is_integer() && after.is_integer() && is_plain_arithmetic(expression));
+}
+
+// Whether a column, function or type that its expression uses may make it give other values.
+bool has_changing_input(const Object& generated, const Changes& changes) {
+  return std::ranges::any_of(generated.needs, [&](const std::string& need) {
+    const Object* from = changes.from().find(need);
+    const Object* to = changes.to().find(need);
+    if (from == nullptr || to == nullptr || changes.fate(need) == Fate::kept ||
+        to->kind == kTable) {
+      return false;
+    }
+    if (to->kind != kColumn) {
+      return changes.vanishes(need) || !changes.differences(*from, *to).empty();
+    }
+    return to->parent == generated.parent &&
+           (changes.differs(*from, *to, "collation") ||
+            (changes.differs(*from, *to, kType) &&
+             !is_resized(*from, *to, generated.spec[kGenerated])));
+  });
+}
+
 // The column that holds the values of a virtual one until that is made again as a plain one.
 std::string holding_name(const Object& column) { return working_name("values", column); }
 
@@ -326,6 +364,11 @@ class ColumnHandler : public Handler {
     if (loses_values(from, to, changes)) {
       step.risks({Hazard::data_loss});
     }
+    if (!conversion.check.empty()) {
+      step.sql("ALTER TABLE {} ADD CONSTRAINT lockstep_value_too_long CHECK ({})", holder_of(to),
+               conversion.check)
+          .sql("ALTER TABLE {} DROP CONSTRAINT lockstep_value_too_long", holder_of(to));
+    }
     step.sql("{} TYPE {}{}", altering_column(to), type_of(to),
              clause("USING ", conversion.expression));
     if (from.spec["collation"] != to.spec["collation"]) {
@@ -420,7 +463,8 @@ bool is_converted_on_assignment(const Object& column, const Changes& changes) {
 }
 
 bool loses_values(const Object& from, const Object& to, const Changes& changes) {
-  return (to.spec.has(kGenerated) && generation_of(from) != generation_of(to)) ||
+  return (to.spec.has(kGenerated) &&
+          (generation_of(from) != generation_of(to) || has_changing_input(from, changes))) ||
          rounds_values(from.spec[kType], changes.from(), to.spec[kType], changes.to()) ||
          mixes_fields(from, to, changes);
 }

@@ -9,6 +9,14 @@
 namespace lockstep::schema::postgres {
 namespace {
 
+void note_leaving_rows(const Object& link, const Changes& changes, Step& step) {
+  const Object* next = changes.to().find(link.id());
+  if (!changes.vanishes(link.parent) && (next == nullptr || changes.differs(link, *next, "of"))) {
+    step.takes_away().operation.reason =
+        "its rows stay in it, and are no longer read through " + for_display(link.spec["of"]);
+  }
+}
+
 class LinkHandler : public Handler {
  public:
   explicit LinkHandler(std::string_view kind)
@@ -69,6 +77,7 @@ class PartitionHandler : public LinkHandler {
     const Changes& changes = steps.changes();
     Step& step = steps.drop(from, "detach_partition", kDetach).shows(describe(from), "");
     step.sql("ALTER TABLE {} DETACH PARTITION {}", from.spec["of"], holder_of(from));
+    note_leaving_rows(from, changes, step);
     for (const Object* key : keys_into(from, changes)) {
       step.wait_for(freed(key->id()));
     }
@@ -157,6 +166,7 @@ class InheritanceHandler : public LinkHandler {
 
   void drop(const Object& from, Steps& steps) const override {
     Step& step = drop_step(from, steps).shows(for_display(from.spec["of"]), "");
+    note_leaving_rows(from, steps.changes(), step);
     for (const std::string& parent : split_list(from.spec["of"])) {
       step.sql("ALTER TABLE {} NO INHERIT {}", holder_of(from), parent);
     }

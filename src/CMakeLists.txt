@@ -28,7 +28,7 @@ embed_text(report report.css)
 add_layer(app USES report store)
 
 add_layer(server USES app
-  LIBRARIES PkgConfig::httplib OpenSSL::SSL CURL::libcurl nlohmann_json::nlohmann_json)
+  LIBRARIES Boost::headers OpenSSL::SSL CURL::libcurl nlohmann_json::nlohmann_json)
 embed_text(server openapi.json)
 embed_folder(server web)
 

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
 # The tests wait on servers and on the optimized libraries; optimizing them only slows the build.

@@ -5,12 +5,12 @@
 build_packages=(
   g++ cmake ninja-build pkg-config ccache mold tzdata
   libcli11-dev libfmt-dev libhowardhinnant-date-dev nlohmann-json3-dev libxxhash-dev libyaml-cpp-dev
-  libcurl4-openssl-dev libcpp-httplib-dev libssl-dev
+  libcurl4-openssl-dev libboost-dev libssl-dev
   libpq-dev libpg-query-dev libmariadb-dev libsqlite3-dev unixodbc-dev zlib1g-dev
 )
 test_packages=(
   chromium curl openssl
-  libgtest-dev libgmock-dev librapidcheck-dev libxml2-utils zsh groff-base sqlite3 time
+  libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libxml2-utils zsh groff-base sqlite3 time
   odbc-postgresql odbc-mariadb libsqliteodbc
 )
 sanitizer_packages=(

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <grp.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -11,6 +10,8 @@
 #include "base/cancellation.h"
 #include "base/handle.h"
 #include "base/text.h"
+#include "base/platform.h"
+#include <csignal>
 
 namespace lockstep {
 namespace {
@@ -49,7 +50,7 @@ bool prepare_child(const ChildOptions& options, pid_t parent) {
     return false;
   }
   // A change of user clears this setting, so it comes last.
-  prctl(PR_SET_PDEATHSIG, options.end_signal);
+  signal_on_parent_death(options.end_signal);
   return getppid() == parent && (options.folder.empty() || chdir(options.folder.c_str()) == 0);
 }
 
@@ -88,7 +89,8 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const ChildOptions&
     dup2(result.get(), kResultDescriptor);
   }
   if (prepare_child(options, parent)) {
-    execve(arguments[0], arguments.data(), options.environment ? variables.data() : environ);
+    options.environment ? execve(arguments[0], arguments.data(), variables.data())
+                        : execv(arguments[0], arguments.data());
   }
   _exit(kCannotStart);
 }

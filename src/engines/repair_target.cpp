@@ -1,6 +1,6 @@
 #include "engines/repair_target.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 

@@ -1,10 +1,9 @@
 #include "rows/record_sorter.h"
 
-#include <endian.h>
-
 #include <algorithm>
 
 #include "base/cancellation.h"
+#include "base/byte_order.h"
 
 namespace lockstep {
 namespace {
@@ -295,8 +294,8 @@ bool RecordSorter::Reader::advance_on_disk() {
 }
 
 std::string ordinal_key(uint64_t ordinal) {
-  const uint64_t big_endian = htobe64(ordinal);
-  return {reinterpret_cast<const char*>(&big_endian), sizeof big_endian};
+  const uint64_t sortable = big_endian(ordinal);
+  return {reinterpret_cast<const char*>(&sortable), sizeof sortable};
 }
 
 }  // namespace lockstep

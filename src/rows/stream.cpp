@@ -1,9 +1,8 @@
 #include "rows/stream.h"
 
-#include <malloc.h>
-
 #include "rows/field_diff.h"
 #include "rows/key_match.h"
+#include "base/platform.h"
 
 namespace lockstep {
 namespace {
@@ -86,7 +85,7 @@ StreamOutcome compare_streams(Snapshots& snapshots, Findings& findings,
   const Nominees nominees = scan_and_match(snapshots, conditions, findings, outcome);
   if (!nominees.are_few()) {
     // The next threads may allocate in other arenas than those that held the keys.
-    malloc_trim(0);
+    release_free_memory();
   }
   if (!nominees.empty()) {
     diff_fields(snapshots, nominees,

@@ -7,7 +7,7 @@
 
 #include "config/members.h"
 #include "server/active_runs.h"
-#include "server/http.h"
+#include "server/http/message.h"
 #include "server/webhook.h"
 #include "store/tokens.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rows/result.h"
-#include "server/http.h"
+#include "server/http/message.h"
 
 namespace lockstep::server {
 

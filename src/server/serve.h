@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/project.h"
-#include "server/listener.h"
+#include "server/http/listener.h"
 
 namespace lockstep::server {
 

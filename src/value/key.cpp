@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "value/decimal.h"
 #include "value/packing.h"
+#include "base/byte_order.h"
 
 namespace lockstep {
 namespace {
@@ -39,11 +40,11 @@ constexpr std::string_view kZeroByte{"\0", 1};
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
 void put_ordered(int64_t number, Bytes& key) {
-  key.put_fixed(htobe64(static_cast<uint64_t>(number) ^ kSignBit));
+  key.put_fixed(big_endian(static_cast<uint64_t>(number) ^ kSignBit));
 }
 
 int64_t take_ordered(ByteReader& reader) {
-  return static_cast<int64_t>(be64toh(reader.fixed<uint64_t>()) ^ kSignBit);
+  return static_cast<int64_t>(big_endian(reader.fixed<uint64_t>()) ^ kSignBit);
 }
 
 // Inverting a negative number's bytes reverses their order.

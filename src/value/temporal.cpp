@@ -1,6 +1,6 @@
 #include "value/temporal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

@@ -5,7 +5,7 @@
 //   keeps      queries that give the same rows before the plan, after it, and after its reverse
 //   then       QUERY => ROWS, after the plan
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

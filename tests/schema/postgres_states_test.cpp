@@ -1,6 +1,6 @@
 // Databases, snapshots and SQL files as states, and the scratch server behind the last.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <csignal>

@@ -1,6 +1,6 @@
 // A row that both schemas refuse is refused at every commit of the plan between them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>

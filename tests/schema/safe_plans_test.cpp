@@ -1,6 +1,6 @@
 // What the cases cannot show: plans that must fail or be withheld, and the judge itself.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "server/harness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <httplib.h>
 
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "support/database.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

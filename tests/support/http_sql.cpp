@@ -1,6 +1,6 @@
 #include "support/http_sql.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "support/pooler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <random>

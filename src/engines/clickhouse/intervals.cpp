@@ -1,6 +1,6 @@
 #include "engines/clickhouse/intervals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/platform.h"
 
 namespace lockstep::csv {
 namespace {
@@ -137,8 +138,8 @@ std::string file_identity(const std::string& path) {
 
 std::string file_version(const std::string& path) {
   const struct stat status = status_of(path);
-  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec);
+  const timespec modified = modification_time(status);
+  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, modified.tv_sec, modified.tv_nsec);
 }
 
 }  // namespace lockstep::csv

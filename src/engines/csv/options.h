@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engines/location.h"
+#include <cstdint>
 
 namespace lockstep::csv {
 

@@ -1,13 +1,12 @@
 #include "engines/csv/tokenizer.h"
 
-#include <endian.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "base/byte_order.h"
 
 namespace lockstep::csv {
 namespace {
@@ -23,7 +22,7 @@ constexpr uint64_t kHighBits = 0x8080808080808080;
 uint64_t word_at(const char* at) {
   uint64_t word = 0;
   std::memcpy(&word, at, kWord);
-  return le64toh(word);
+  return word;
 }
 
 // The lowest bit that is set lies in the first byte that equals `wanted`.

@@ -1,6 +1,6 @@
 #include "engines/postgres/array_literal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <optional>

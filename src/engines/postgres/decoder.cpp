@@ -1,7 +1,5 @@
 #include "engines/postgres/decoder.h"
 
-#include <endian.h>
-
 #include <array>
 #include <bit>
 #include <cstring>
@@ -10,6 +8,7 @@
 #include "engines/postgres/types.h"
 #include "value/json.h"
 #include "value/temporal.h"
+#include "base/byte_order.h"
 
 namespace lockstep::postgres {
 namespace {
@@ -39,9 +38,9 @@ class Reader {
     return taken;
   }
 
-  int16_t int16() { return static_cast<int16_t>(be16toh(load<uint16_t>())); }
-  int32_t int32() { return static_cast<int32_t>(be32toh(load<uint32_t>())); }
-  int64_t int64() { return static_cast<int64_t>(be64toh(load<uint64_t>())); }
+  int16_t int16() { return static_cast<int16_t>(big_endian(load<uint16_t>())); }
+  int32_t int32() { return static_cast<int32_t>(big_endian(load<uint32_t>())); }
+  int64_t int64() { return static_cast<int64_t>(big_endian(load<uint64_t>())); }
 
  private:
   template <typename T>

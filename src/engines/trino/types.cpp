@@ -1,6 +1,6 @@
 #include "engines/trino/types.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "schema/ddl/script.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "base/utf8.h"

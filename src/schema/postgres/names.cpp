@@ -1,6 +1,6 @@
 #include "schema/postgres/names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "base/text.h"

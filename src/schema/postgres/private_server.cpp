@@ -142,10 +142,8 @@ PrivateServer::PrivateServer(int version, const std::string& superuser,
   server_ = std::make_unique<ChildProcess>(std::move(command), options);
   wait_until_ready(session.stop);
 
-  // A socket's path is limited to about 100 bytes, and a descriptor's is short. Every option that
-  // a PG* variable could redirect is set; only a list can set hostaddr to nothing.
-  folder_handle_ = FileDescriptor(open(data.c_str(), O_PATH | O_CLOEXEC));
-  const std::string socket = fmt::format("/proc/self/fd/{}", folder_handle_.get());
+  // Every option that a PG* variable could redirect is set; only a list can set hostaddr to nothing.
+  const std::string socket = socket_folder_.emplace(data).text();
   location_ = {.scheme = "postgresql",
                .user = superuser,
                .host = socket + ',' + socket,

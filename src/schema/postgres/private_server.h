@@ -8,6 +8,7 @@
 #include "base/handle.h"
 #include "engines/location.h"
 #include "engines/session.h"
+#include "base/platform.h"
 
 namespace lockstep::schema::postgres {
 
@@ -28,7 +29,7 @@ class PrivateServer {
 
   std::optional<Account> account_;
   TemporaryFolder folder_;
-  FileDescriptor folder_handle_;
+  std::optional<ShortPath> socket_folder_;
   std::unique_ptr<ChildProcess> server_;
   Location location_;
 };

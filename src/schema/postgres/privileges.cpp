@@ -1,6 +1,6 @@
 #include "schema/postgres/privileges.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

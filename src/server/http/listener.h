@@ -5,11 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "server/http.h"
-
-namespace httplib {
-class Server;
-}
+#include "server/http/message.h"
 
 namespace lockstep::server {
 
@@ -37,7 +33,9 @@ class Listener {
   void serve(const Handler& handler, const std::stop_token& stop);
 
  private:
-  std::unique_ptr<httplib::Server> server_;
+  class Socket;
+
+  std::unique_ptr<Socket> socket_;
   size_t largest_body_;
   std::string url_;
 };

@@ -1,4 +1,4 @@
-#include "server/http.h"
+#include "server/http/message.h"
 
 namespace lockstep::server {
 namespace {
@@ -12,7 +12,7 @@ int status_of(const Error& error) {
       {"MAPPING_EXISTS", 409},  {"MAPPING_IN_FILE", 409},
       {"RUN_IN_PROGRESS", 409}, {"RUN_NOT_ACTIVE", 409},
       {"BODY_TOO_LARGE", 413},  {"BUSY", 429},
-      {"INTERNAL", 500},
+      {"HEADERS_TOO_LARGE", 431}, {"INTERNAL", 500},
   };
   if (const auto found = by_code.find(error.code()); found != by_code.end()) {
     return found->second;

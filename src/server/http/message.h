@@ -10,7 +10,7 @@
 
 namespace lockstep::server {
 
-// HTTP as the routes see it. Only listener.cpp knows the library.
+// HTTP as the routes see it. Only this folder knows the library.
 
 struct Request {
   std::string method;

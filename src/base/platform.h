@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string>
+
+#include "base/handle.h"
+
+// All that differs between operating systems.
+namespace lockstep {
+
+// For a child between fork and exec: it gets `signal` when its parent dies. macOS has no such call,
+// so there a child outlives a parent that is killed.
+void signal_on_parent_death(int signal);
+
+// Gives memory that has been freed back to the system.
+void release_free_memory();
+
+timespec modification_time(const struct stat& status);
+
+// A path to a folder that is short enough to hold a socket, whose limit is about 100 bytes. It
+// serves this process, while the object lives.
+class ShortPath {
+ public:
+  explicit ShortPath(const std::string& folder);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  FileDescriptor handle_;
+  std::string text_;
+};
+
+}  // namespace lockstep

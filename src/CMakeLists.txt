@@ -6,21 +6,26 @@ set_source_files_properties(base/version.cpp PROPERTIES
 
 add_layer(value USES base LIBRARIES PkgConfig::xxhash date::date-tz)
 
-add_layer(engines USES value
-  LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::odbc ZLIB::ZLIB
-  PkgConfig::libpq PkgConfig::mariadb SQLite::SQLite3 nlohmann_json::nlohmann_json)
+add_layer(source USES value)
 
-add_layer(rows USES engines)
+add_layer(sql USES source)
 
-add_layer(schema USES engines LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash
-  ${PG_QUERY})
-embed_text(schema export_models.py)
-embed_text(schema clickhouse/write_models.py)
+add_layer(schema USES source LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash)
+embed_text(schema states/export_models.py)
+
+add_layer(rows USES sql)
+
+add_layer(engines USES sql schema
+  LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::odbc ZLIB::ZLIB PkgConfig::libpq
+  PkgConfig::mariadb SQLite::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash ${PG_QUERY})
+embed_text(engines clickhouse/schema/write_models.py)
+# The one link that points upwards: source/engine.h declares the list that engines/ defines.
+target_link_libraries(lockstep_source INTERFACE $<LINK_ONLY:lockstep_engines>)
 
 add_layer(config USES rows LIBRARIES yaml-cpp)
 embed_text(config lockstep.schema.json)
 
-add_layer(store USES rows LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto)
+add_layer(store USES rows engines LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto)
 
 add_layer(report USES config schema)
 embed_text(report report.css)

@@ -1,6 +1,6 @@
 #include "app/databases.h"
 
-#include "engines/engine.h"
+#include "source/engine.h"
 
 namespace lockstep {
 

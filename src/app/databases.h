@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "engines/connection.h"
-#include "engines/session.h"
-#include "rows/table_pairing.h"
+#include "rows/plan/table_pairing.h"
+#include "source/session.h"
+#include "sql/connection.h"
 
 namespace lockstep {
 

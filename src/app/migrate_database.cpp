@@ -4,7 +4,7 @@
 #include "base/quantities.h"
 #include "base/text.h"
 #include "schema/migrate/checkpoint.h"
-#include "schema/snapshot_file.h"
+#include "schema/model/snapshot_file.h"
 
 namespace lockstep::app {
 namespace {

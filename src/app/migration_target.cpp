@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "config/variables.h"
 #include "schema/migrate/checkpoint.h"
-#include "schema/snapshot_file.h"
+#include "schema/model/snapshot_file.h"
 
 namespace lockstep::app {
 

@@ -7,7 +7,7 @@
 #include "config/contract.h"
 #include "config/migrations.h"
 #include "schema/migrate/migration.h"
-#include "schema/state.h"
+#include "schema/states/state.h"
 
 namespace lockstep::app {
 

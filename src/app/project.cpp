@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "config/variables.h"
-#include "engines/location.h"
+#include "source/location.h"
 #include "store/saved_mappings.h"
 
 namespace lockstep {

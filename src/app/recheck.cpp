@@ -1,7 +1,7 @@
 #include "app/recheck.h"
 
 #include "base/stopwatch.h"
-#include "rows/recheck.h"
+#include "rows/recheck/recheck.h"
 #include "store/mismatches.h"
 
 namespace lockstep {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/quantities.h"
-#include "engines/engine.h"
 #include "rows/repair/applying.h"
 #include "rows/repair/foreign_keys.h"
 #include "rows/repair/notices.h"
 #include "rows/repair/planning.h"
+#include "source/engine.h"
 #include "store/mismatches.h"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/project.h"
-#include "rows/row_view.h"
+#include "rows/recheck/row_view.h"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 #include "app/schema_diff.h"
 
 #include "schema/across/losses.h"
-#include "schema/snapshot_file.h"
+#include "schema/model/snapshot_file.h"
 
 namespace lockstep::app {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "schema/comparison.h"
-#include "schema/state.h"
+#include "schema/diff/comparison.h"
+#include "schema/states/state.h"
 
 namespace lockstep::app {
 

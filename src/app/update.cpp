@@ -6,7 +6,7 @@
 #include "base/secrets.h"
 #include "config/document_edit.h"
 #include "config/variables.h"
-#include "engines/location.h"
+#include "source/location.h"
 
 namespace lockstep {
 namespace {

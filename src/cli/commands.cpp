@@ -1,16 +1,16 @@
 #include "cli/commands.h"
 
-#include "cli/contract_commands.h"
-#include "cli/demo_command.h"
-#include "cli/diff_command.h"
-#include "cli/engines_command.h"
-#include "cli/generate_command.h"
-#include "cli/migrate_command.h"
-#include "cli/mismatch_commands.h"
-#include "cli/run_command.h"
-#include "cli/runs_command.h"
-#include "cli/schema_command.h"
-#include "cli/serve_command.h"
+#include "cli/commands/contract_commands.h"
+#include "cli/commands/demo_command.h"
+#include "cli/commands/diff_command.h"
+#include "cli/commands/engines_command.h"
+#include "cli/commands/generate_command.h"
+#include "cli/commands/migrate_command.h"
+#include "cli/commands/mismatch_commands.h"
+#include "cli/commands/run_command.h"
+#include "cli/commands/runs_command.h"
+#include "cli/commands/schema_command.h"
+#include "cli/commands/serve_command.h"
 
 namespace lockstep::cli {
 

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "engines/location.h"
+#include "source/location.h"
 
 namespace lockstep {
 namespace {

@@ -4,8 +4,8 @@
 #include "base/quantities.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "engines/verification.h"
 #include "report/columns.h"
+#include "source/verification.h"
 
 namespace lockstep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "engines/conformance/suite.h"
+#include "sql/conformance/suite.h"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include "base/json_writer.h"
 #include "base/output.h"
 #include "config/mapping.h"
-#include "rows/advice.h"
+#include "rows/plan/advice.h"
 
 namespace lockstep {
 

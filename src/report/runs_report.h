@@ -4,8 +4,8 @@
 
 #include "base/json_writer.h"
 #include "base/output.h"
+#include "rows/recheck/row_view.h"
 #include "rows/result.h"
-#include "rows/row_view.h"
 
 namespace lockstep {
 

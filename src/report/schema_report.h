@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "schema/comparison.h"
+#include "schema/diff/comparison.h"
 
 namespace lockstep::report {
 

@@ -1,7 +1,7 @@
 #include "rows/compare.h"
 
-#include "rows/bookkeeping.h"
-#include "rows/recheck.h"
+#include "rows/plan/bookkeeping.h"
+#include "rows/recheck/recheck.h"
 #include "rows/strategy.h"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "rows/incremental.h"
+#include "rows/recheck/incremental.h"
 #include "rows/result.h"
 #include "rows/snapshots.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/bytes.h"
 #include "rows/difference.h"
-#include "rows/record_sorter.h"
+#include "rows/stream/record_sorter.h"
 #include "rows/workspace.h"
 
 namespace lockstep {

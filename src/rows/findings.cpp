@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "base/quantities.h"
-#include "rows/sighting.h"
+#include "rows/recheck/sighting.h"
 #include "value/key.h"
 #include "value/packing.h"
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "rows/causes.h"
 #include "rows/difference_list.h"
+#include "rows/explain/causes.h"
 #include "rows/result.h"
 #include "rows/row_comparer.h"
 #include "rows/row_encoder.h"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "rows/plan.h"
+#include "rows/plan/plan.h"
 #include "value/canonicalizer.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 
 #include "base/quantities.h"
 #include "base/text.h"
-#include "engines/dialect.h"
+#include "sql/dialect.h"
 #include "value/tolerance.h"
 
 namespace lockstep {

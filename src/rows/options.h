@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "engines/table.h"
-#include "rows/footing.h"
+#include "rows/plan/footing.h"
 #include "rows/side.h"
+#include "source/table.h"
 #include "value/form.h"
 #include "value/key.h"
 

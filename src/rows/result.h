@@ -10,8 +10,8 @@
 
 #include "base/verdict.h"
 #include "rows/difference.h"
-#include "rows/footing.h"
 #include "rows/options.h"
+#include "rows/plan/footing.h"
 #include "value/hash.h"
 
 namespace lockstep {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "rows/plan.h"
+#include "rows/plan/plan.h"
 #include "value/canonicalizer.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "rows/plan.h"
+#include "rows/plan/plan.h"
 #include "value/canonicalizer.h"
 #include "value/hash.h"
 

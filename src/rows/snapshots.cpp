@@ -4,9 +4,9 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "engines/keyed_lookup.h"
-#include "engines/page_walk.h"
-#include "rows/text_files.h"
+#include "rows/plan/text_files.h"
+#include "sql/keyed_lookup.h"
+#include "sql/page_walk.h"
 
 namespace lockstep {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "base/cancellation.h"
-#include "engines/connection.h"
 #include "rows/options.h"
-#include "rows/plan.h"
+#include "rows/plan/plan.h"
 #include "rows/workspace.h"
+#include "sql/connection.h"
 
 namespace lockstep {
 

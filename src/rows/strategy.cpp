@@ -1,6 +1,6 @@
 #include "rows/strategy.h"
 
-#include "rows/bucket_search.h"
+#include "rows/pushdown/bucket_search.h"
 
 namespace lockstep {
 namespace {

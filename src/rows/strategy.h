@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rows/stream.h"
+#include "rows/stream/stream.h"
 
 namespace lockstep {
 

@@ -11,7 +11,7 @@
 
 #include "base/progress.h"
 #include "rows/side.h"
-#include "rows/spill_file.h"
+#include "rows/stream/spill_file.h"
 
 namespace lockstep {
 

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "base/verdict.h"
-#include "engines/location.h"
-#include "engines/session.h"
-#include "schema/declaration.h"
-#include "schema/handler.h"
-#include "schema/operation.h"
+#include "schema/diff/handler.h"
+#include "schema/model/operation.h"
+#include "schema/states/declaration.h"
+#include "source/location.h"
+#include "source/session.h"
 
 namespace lockstep::schema {
 

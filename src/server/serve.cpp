@@ -4,9 +4,9 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "config/variables.h"
-#include "server/chore.h"
-#include "server/router.h"
-#include "server/scheduler.h"
+#include "server/background/chore.h"
+#include "server/background/scheduler.h"
+#include "server/routes/router.h"
 
 namespace lockstep::server {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/session.h"
+#include "source/session.h"
 #include "value/value.h"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "base/text.h"
-#include "engines/location.h"
+#include "source/location.h"
 #include "store/migrations.h"
 
 namespace lockstep {

@@ -5,8 +5,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "engines/conformance/suite.h"
-#include "engines/verification.h"
+#include "source/verification.h"
+#include "sql/conformance/suite.h"
 #include "support/database.h"
 #include "support/odbc.h"
 #include "support/paths.h"

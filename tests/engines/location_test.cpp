@@ -1,4 +1,4 @@
-#include "engines/location.h"
+#include "source/location.h"
 
 #include <gmock/gmock.h>
 

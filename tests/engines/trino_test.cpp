@@ -4,10 +4,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "engines/engine.h"
 #include "engines/http/endpoint.h"
-#include "engines/keyed_lookup.h"
 #include "engines/trino/client.h"
+#include "source/engine.h"
+#include "sql/keyed_lookup.h"
 #include "support/database.h"
 #include "support/errors.h"
 #include "support/paths.h"

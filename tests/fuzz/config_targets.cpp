@@ -3,7 +3,7 @@
 #include "config/schedule.h"
 #include "config/variables.h"
 #include "fuzz/targets.h"
-#include "server/json_body.h"
+#include "server/routes/json_body.h"
 
 namespace lockstep::fuzz {
 namespace {

@@ -10,13 +10,13 @@
 #include "engines/clickhouse/decoder.h"
 #include "engines/csv/arrays.h"
 #include "engines/csv/reader.h"
-#include "engines/location.h"
 #include "engines/odbc/decoder.h"
 #include "engines/odbc/user_sql.h"
 #include "engines/odbc/wide.h"
 #include "engines/postgres/decoder.h"
 #include "engines/trino/decoder.h"
 #include "fuzz/targets.h"
+#include "source/location.h"
 
 namespace lockstep::fuzz {
 namespace {

@@ -1,14 +1,14 @@
 #include "base/utf8.h"
+#include "engines/clickhouse/schema/syntax/catalog.h"
+#include "engines/mysql/schema/catalog.h"
+#include "engines/mysql/schema/statements.h"
+#include "engines/postgres/schema/expression.h"
+#include "engines/postgres/schema/statements.h"
+#include "engines/postgres/schema/type_names.h"
 #include "fuzz/targets.h"
-#include "schema/clickhouse/syntax/catalog.h"
-#include "schema/comparison.h"
+#include "schema/diff/comparison.h"
 #include "schema/migrate/migration.h"
-#include "schema/mysql/catalog.h"
-#include "schema/mysql/statements.h"
-#include "schema/postgres/expression.h"
-#include "schema/postgres/statements.h"
-#include "schema/postgres/type_names.h"
-#include "schema/snapshot_file.h"
+#include "schema/model/snapshot_file.h"
 
 namespace lockstep::fuzz {
 namespace {

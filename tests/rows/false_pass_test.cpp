@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "engines/engine.h"
+#include "source/engine.h"
 #include "support/database.h"
 #include "support/errors.h"
 #include "support/summary.h"

@@ -8,9 +8,9 @@
 #include <random>
 
 #include "base/text.h"
-#include "engines/engine.h"
-#include "rows/row_finder.h"
-#include "rows/sighting.h"
+#include "rows/recheck/row_finder.h"
+#include "rows/recheck/sighting.h"
+#include "source/engine.h"
 #include "support/errors.h"
 #include "support/workplace.h"
 #include "value/packing.h"

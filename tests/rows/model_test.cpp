@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include "base/text.h"
-#include "engines/engine.h"
+#include "source/engine.h"
 #include "support/database.h"
 #include "support/summary.h"
 

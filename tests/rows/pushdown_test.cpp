@@ -6,8 +6,8 @@
 #include <random>
 
 #include "base/text.h"
-#include "engines/engine.h"
-#include "rows/buckets.h"
+#include "rows/pushdown/buckets.h"
+#include "source/engine.h"
 #include "support/database.h"
 #include "support/errors.h"
 #include "support/relay.h"

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "engines/engine.h"
+#include "source/engine.h"
 #include "support/workplace.h"
 
 namespace lockstep::test {

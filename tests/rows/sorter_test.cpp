@@ -4,7 +4,7 @@
 #include <random>
 
 #include "base/files.h"
-#include "rows/record_sorter.h"
+#include "rows/stream/record_sorter.h"
 
 namespace lockstep::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "schema/model/snapshot_file.h"
 #include "schema/postgres_support.h"
-#include "schema/snapshot_file.h"
 #include "support/paths.h"
 
 namespace lockstep::test {

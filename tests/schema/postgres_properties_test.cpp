@@ -5,10 +5,10 @@
 #include <random>
 
 #include "base/text.h"
+#include "engines/postgres/schema/expression.h"
 #include "schema/engine.h"
-#include "schema/postgres/expression.h"
+#include "schema/model/snapshot_file.h"
 #include "schema/postgres_support.h"
-#include "schema/snapshot_file.h"
 #include "support/paths.h"
 
 namespace lockstep::test {

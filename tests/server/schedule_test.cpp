@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "base/text.h"
+#include "server/background/scheduler.h"
 #include "server/harness.h"
-#include "server/scheduler.h"
 
 namespace lockstep::test {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "server/harness.h"
-#include "server/router.h"
+#include "server/routes/router.h"
 #include "store/store.h"
 
 namespace lockstep::test {

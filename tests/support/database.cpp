@@ -6,7 +6,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "engines/location.h"
+#include "source/location.h"
 #include "support/http_sql.h"
 #include "support/paths.h"
 #include "support/process.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "engines/location.h"
+#include "source/location.h"
 #include "support/process.h"
 
 namespace lockstep::test {

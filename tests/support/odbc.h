@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "engines/location.h"
+#include "source/location.h"
 #include "support/database.h"
 
 namespace lockstep::test {

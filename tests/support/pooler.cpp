@@ -6,7 +6,7 @@
 #include <random>
 
 #include "base/text.h"
-#include "engines/location.h"
+#include "source/location.h"
 #include "support/paths.h"
 
 namespace lockstep::test {

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "engines/location.h"
+#include "source/location.h"
 
 namespace lockstep::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engines/clickhouse/client.h"
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::clickhouse {
 

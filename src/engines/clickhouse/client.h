@@ -7,7 +7,7 @@
 
 #include "engines/clickhouse/pins.h"
 #include "engines/http/client.h"
-#include "engines/location.h"
+#include "source/location.h"
 
 namespace lockstep::clickhouse {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engines/clickhouse/value_reader.h"
-#include "engines/connection.h"
+#include "sql/connection.h"
 
 namespace lockstep::clickhouse {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/dialect.h"
+#include "sql/dialect.h"
 
 namespace lockstep::clickhouse {
 

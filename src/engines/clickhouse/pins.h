@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/session.h"
+#include "source/session.h"
 
 namespace lockstep::clickhouse {
 

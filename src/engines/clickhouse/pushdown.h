@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/pushdown.h"
+#include "sql/pushdown.h"
 
 namespace lockstep::clickhouse {
 

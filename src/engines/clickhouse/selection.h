@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::clickhouse {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::clickhouse {
 

@@ -4,7 +4,7 @@
 
 #include "engines/csv/spellings.h"
 #include "engines/csv/tokenizer.h"
-#include "engines/table.h"
+#include "source/table.h"
 #include "value/value.h"
 
 namespace lockstep::csv {

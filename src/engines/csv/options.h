@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engines/location.h"
 #include <cstdint>
+#include "source/location.h"
 
 namespace lockstep::csv {
 

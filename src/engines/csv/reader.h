@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "engines/connection.h"
 #include "engines/csv/layout.h"
+#include "sql/connection.h"
 
 namespace lockstep::csv {
 

@@ -10,7 +10,7 @@
 
 #include "base/handle.h"
 #include "engines/http/endpoint.h"
-#include "engines/session.h"
+#include "source/session.h"
 
 struct curl_slist;  // NOLINT(readability-identifier-naming): libcurl's name.
 

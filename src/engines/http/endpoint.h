@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "engines/location.h"
+#include "source/location.h"
 
 namespace lockstep::http {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engines/mysql/client.h"
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::mysql {
 

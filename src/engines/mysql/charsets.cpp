@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "engines/mysql/client.h"
 #include "engines/mysql/dialect.h"
-#include "engines/stray_bytes.h"
+#include "source/stray_bytes.h"
 
 namespace lockstep::mysql {
 namespace {

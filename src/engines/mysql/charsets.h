@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/table.h"
+#include "source/table.h"
 #include "value/value.h"
 
 // Text in a character set that the server cannot convert to Unicode without loss.

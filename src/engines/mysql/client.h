@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "engines/connection.h"
-#include "engines/location.h"
 #include "engines/mysql/login.h"
-#include "engines/session.h"
+#include "source/location.h"
+#include "source/session.h"
+#include "sql/connection.h"
 
 struct st_mysql_stmt;
 

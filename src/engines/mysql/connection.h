@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/engine.h"
+#include "source/engine.h"
 
 namespace lockstep::mysql {
 

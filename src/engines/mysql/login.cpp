@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "engines/mysql/errors.h"
-#include "engines/session.h"
+#include "source/session.h"
 
 namespace lockstep::mysql {
 namespace {

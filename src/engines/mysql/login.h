@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "base/handle.h"
-#include "engines/location.h"
+#include "source/location.h"
 
 struct st_mysql;
 

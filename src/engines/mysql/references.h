@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engines/mysql/client.h"
-#include "engines/repair_target.h"
+#include "sql/repair_target.h"
 
 namespace lockstep::mysql {
 

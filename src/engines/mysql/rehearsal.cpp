@@ -8,7 +8,7 @@
 #include "engines/mysql/dialect.h"
 #include "engines/mysql/labels.h"
 #include "engines/mysql/types.h"
-#include "engines/stray_bytes.h"
+#include "source/stray_bytes.h"
 #include "value/decimal.h"
 #include "value/json.h"
 #include "value/packing.h"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engines/mysql/client.h"
-#include "engines/repair_target.h"
+#include "sql/repair_target.h"
 
 namespace lockstep::mysql {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/mysql/client.h"
-#include "engines/repair_target.h"
+#include "sql/repair_target.h"
 
 namespace lockstep::mysql {
 

@@ -1,7 +1,7 @@
 #include "engines/mysql/scratch.h"
 
 #include "base/text.h"
-#include "engines/conformance/scratch_table.h"
+#include "sql/conformance/scratch_table.h"
 
 namespace lockstep::mysql {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/connection.h"
-#include "engines/scratch.h"
+#include "sql/connection.h"
+#include "sql/scratch.h"
 
 namespace lockstep::mysql {
 

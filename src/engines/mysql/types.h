@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engines/table.h"
+#include "source/table.h"
 
 struct st_mysql_field;
 

@@ -5,8 +5,8 @@
 
 #include "base/abandoned_threads.h"
 #include "base/text.h"
-#include "engines/connection_string.h"
 #include "engines/odbc/fetching.h"
+#include "source/connection_string.h"
 
 namespace lockstep::odbc {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engines/odbc/link.h"
-#include "engines/session.h"
+#include "source/session.h"
 
 namespace lockstep::odbc {
 

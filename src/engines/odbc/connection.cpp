@@ -6,7 +6,7 @@
 #include "engines/odbc/dialects/dialects.h"
 #include "engines/odbc/pushdown.h"
 #include "engines/odbc/user_sql.h"
-#include "engines/verification.h"
+#include "source/verification.h"
 #include "value/hash.h"
 
 namespace lockstep::odbc {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engines/engine.h"
+#include "source/engine.h"
 
 namespace lockstep::odbc {
 

@@ -2,11 +2,11 @@
 
 #include <functional>
 
-#include "engines/dialect.h"
 #include "engines/odbc/link.h"
 #include "engines/odbc/traits.h"
-#include "engines/scratch.h"
-#include "engines/session.h"
+#include "source/session.h"
+#include "sql/dialect.h"
+#include "sql/scratch.h"
 
 namespace lockstep::odbc {
 

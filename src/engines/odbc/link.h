@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/connection.h"
+#include "sql/connection.h"
 
 namespace lockstep::odbc {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/odbc/dialect.h"
-#include "engines/pushdown.h"
+#include "sql/pushdown.h"
 
 namespace lockstep::odbc {
 

@@ -7,7 +7,7 @@
 #include "engines/odbc/errors.h"
 #include "engines/odbc/handles.h"
 #include "engines/odbc/link.h"
-#include "engines/session.h"
+#include "source/session.h"
 
 namespace lockstep::odbc {
 

@@ -6,7 +6,7 @@
 
 #include "engines/postgres/client.h"
 #include "engines/postgres/types.h"
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::postgres {
 

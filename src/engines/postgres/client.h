@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/handle.h"
-#include "engines/location.h"
 #include "engines/postgres/result.h"
-#include "engines/session.h"
+#include "source/location.h"
+#include "source/session.h"
 
 struct pg_conn;
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engines/table.h"
+#include "source/table.h"
 #include "value/value.h"
 
 namespace lockstep::postgres {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/session.h"
+#include "source/session.h"
 
 // The settings that results depend on: UTF-8, UTC, ISO dates, exact floats and no row security.
 // search_path is left as the user has it.

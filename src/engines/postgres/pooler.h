@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/location.h"
 #include "engines/postgres/client.h"
+#include "source/location.h"
 
 namespace lockstep::postgres {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/connection.h"
 #include "engines/postgres/client.h"
+#include "sql/connection.h"
 
 namespace lockstep::postgres {
 

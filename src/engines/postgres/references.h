@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engines/postgres/client.h"
-#include "engines/repair_target.h"
+#include "sql/repair_target.h"
 
 namespace lockstep::postgres {
 

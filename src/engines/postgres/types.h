@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "engines/postgres/client.h"
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::postgres {
 

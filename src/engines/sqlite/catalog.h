@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engines/sqlite/client.h"
-#include "engines/table.h"
+#include "source/table.h"
 
 namespace lockstep::sqlite {
 

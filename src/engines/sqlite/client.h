@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/handle.h"
-#include "engines/session.h"
+#include "source/session.h"
 #include "value/value.h"
 
 struct sqlite3;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/connection.h"
 #include "engines/sqlite/client.h"
+#include "sql/connection.h"
 
 namespace lockstep::sqlite {
 

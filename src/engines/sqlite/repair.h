@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engines/repair_target.h"
 #include "engines/sqlite/client.h"
+#include "sql/repair_target.h"
 
 namespace lockstep::sqlite {
 

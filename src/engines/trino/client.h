@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "engines/connection.h"
 #include "engines/http/client.h"
-#include "engines/location.h"
 #include "engines/trino/heartbeat.h"
 #include "engines/trino/types.h"
+#include "source/location.h"
+#include "sql/connection.h"
 
 namespace lockstep::trino {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "engines/writer.h"
 #include "rows/repair/table_repair.h"
+#include "sql/writer.h"
 
 namespace lockstep {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "rows/recheck/row_finder.h"
+#include "rows/recheck/sighting.h"
 #include "rows/repair/rehearsal.h"
 #include "rows/repair/row_reading.h"
 #include "rows/row_comparer.h"
-#include "rows/row_finder.h"
-#include "rows/sighting.h"
 #include "value/packing.h"
 
 namespace lockstep {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engines/stray_bytes.h"
 #include "rows/native_value.h"
 #include "rows/repair/statements.h"
 #include "rows/row_comparer.h"
+#include "source/stray_bytes.h"
 #include "value/key.h"
 #include "value/packing.h"
 

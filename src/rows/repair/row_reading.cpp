@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "engines/keyed_lookup.h"
 #include "rows/row_encoder.h"
+#include "sql/keyed_lookup.h"
 
 namespace lockstep {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "engines/connection.h"
 #include "rows/repair/table_repair.h"
+#include "sql/connection.h"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 #include "rows/repair/statements.h"
 
 #include "base/text.h"
-#include "engines/keyed_lookup.h"
+#include "sql/keyed_lookup.h"
 #include "value/packing.h"
 
 namespace lockstep {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "engines/dialect.h"
-#include "engines/repair_target.h"
-#include "rows/plan.h"
+#include "rows/plan/plan.h"
+#include "sql/dialect.h"
+#include "sql/repair_target.h"
 
 namespace lockstep {
 

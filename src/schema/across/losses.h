@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/comparison.h"
+#include "schema/diff/comparison.h"
 
 namespace lockstep::schema::across {
 

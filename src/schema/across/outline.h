@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "schema/capacity.h"
-#include "schema/object.h"
+#include "schema/model/capacity.h"
+#include "schema/model/object.h"
 
 namespace lockstep::schema::across {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "schema/operation.h"
+#include "schema/model/operation.h"
 
 namespace lockstep::schema::ddl {
 

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/json_writer.h"
 #include "base/text.h"
-#include "schema/snapshot_file.h"
+#include "schema/model/snapshot_file.h"
 
 namespace lockstep::schema::migrate {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engines/location.h"
-#include "engines/session.h"
-#include "schema/declaration.h"
+#include "schema/states/declaration.h"
+#include "source/location.h"
+#include "source/session.h"
 
 namespace lockstep::schema::migrate {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/comparison.h"
+#include "schema/diff/comparison.h"
 #include "schema/migrate/driver.h"
 
 namespace lockstep::schema::migrate {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "engines/csv/spellings.h"
 #include "engines/csv/tokenizer.h"
-#include "engines/engine.h"
+#include "source/engine.h"
 #include "support/errors.h"
 
 namespace lockstep::csv {

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "engines/conformance/probe.h"
 #include "engines/odbc/connection.h"
 #include "engines/odbc/dialects/dialects.h"
-#include "engines/pushdown.h"
+#include "sql/conformance/probe.h"
+#include "sql/pushdown.h"
 #include "support/paths.h"
 #include "support/process.h"
 #include "value/packing.h"

@@ -1,0 +1,160 @@
+#include "cli/commands/diff_command.h"
+
+#include "app/diff.h"
+#include "base/text.h"
+#include "cli/commands/csv_options.h"
+#include "cli/commands/run_options.h"
+#include "cli/progress_line.h"
+
+namespace lockstep::cli {
+namespace {
+
+constexpr const char* kDiffExamples = R"(Examples:
+  Every table of two databases:
+    lockstep diff mysql://reader@old/shop postgresql://reader@new/shop
+  One table under another name, without a column, to the millisecond:
+    lockstep diff "$OLD" "$NEW" -t orders=sales.orders --exclude loaded_at --timestamp-precision 3
+  A query against a table, with every difference as a line of JSON:
+    lockstep diff a.db b.db -t totals -k day --format jsonl \
+      --source-query "SELECT day, sum(amount) AS amount FROM sales GROUP BY day"
+
+Exit codes: 0 same, 1 different, 2 refused (change something), 3 failed (a retry may help).)";
+
+struct DiffState {
+  DiffRequest request;
+  std::string filter;
+  ReadingOptions reading;
+  CsvOptions csv;
+  RunOptions run;
+  ReportOptions report;
+};
+
+Option repeated(Option option) {
+  option.arity = Option::Arity::repeated;
+  return option;
+}
+
+// A name in double quotes may hold commas and spaces at its ends.
+std::vector<std::string> split_names(const std::string& list) {
+  std::vector<std::string> names(1);
+  bool quoted = false;
+  for (const char c : list) {
+    quoted = quoted != (c == '"');
+    if (c == ',' && !quoted) {
+      names.emplace_back();
+    } else {
+      names.back() += c;
+    }
+  }
+  for (std::string& name : names) {
+    name = std::string(trim(name));
+    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) {
+      name = replace_all(name.substr(1, name.size() - 2), "\"\"", "\"");
+    }
+    if (name.empty()) {
+      throw config_error("INVALID_OPTION", "'{}' is not a list of names; write it like a,b", list);
+    }
+  }
+  return names;
+}
+
+Option names_option(std::string names, std::string help,
+                    std::function<void(const std::string&)> add) {
+  return repeated(parsed_option(std::move(names), "COL,...", std::move(help),
+                                [add = std::move(add)](const std::string& list) {
+                                  std::ranges::for_each(split_names(list), add);
+                                }));
+}
+
+// COL=VALUE, which sets one member of the column's options.
+Option field_option(std::string name, const std::string& shape, std::string help,
+                    CompareOptions& options, std::string FieldOptions::* member) {
+  return repeated(parsed_option(
+      std::move(name), shape, std::move(help), [=, &options](const std::string& text) {
+        const size_t equals = text.rfind('=');
+        if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
+          throw config_error("INVALID_OPTION", "'{}' is not of the form {}", text, shape);
+        }
+        options.fields[text.substr(0, equals)].*member = text.substr(equals + 1);
+      }));
+}
+
+std::vector<Option> scope_options(DiffState& state) {
+  CompareOptions& options = state.request.options;
+  auto& [source, target] = options.relations;
+  return {
+      parsed_option("-k,--key", "COL,...", "The key (the primary key, or a unique index)",
+                    [&](const std::string& list) { options.key = split_names(list); }),
+      parsed_option(
+          "--key-identity", "PROFILE", "exact-v1, or exact-v1-trim-ws to trim keys",
+          [&](const std::string& name) { options.key_identity = parse_key_identity(name); }),
+      names_option("--columns", "Compare only these and the key",
+                   [&](const std::string& name) { options.columns.push_back(name); }),
+      names_option("--exclude", "Leave columns out",
+                   [&](const std::string& name) { options.fields[name].exclude = true; }),
+      field_option("--map", "SRC=TGT", "Pair a renamed column", options, &FieldOptions::target),
+      text_option("--where", "SQL", "A condition for both sides", state.filter),
+      text_option("--source-where", "SQL", "A condition for the source", source.filter),
+      text_option("--target-where", "SQL", "A condition for the target", target.filter),
+      text_option("--source-query", "SQL", "A SELECT in place of the source table", source.query),
+      text_option("--target-query", "SQL", "A SELECT in place of the target table", target.query),
+  };
+}
+
+std::vector<Option> value_options(CompareOptions& options) {
+  ValueSettings& values = options.values;
+  return {
+      flag("--trim-strings", "Ignore white space at the ends of values", values.trim_strings),
+      flag("--empty-is-null", "Take '' for NULL", values.empty_is_null),
+      flag("--zero-date-is-null", "Take 0000-00-00 for NULL", values.zero_date_is_null),
+      number_option("--numeric-scale", "Round numbers to N decimals", -kLargestScale, kLargestScale,
+                    values.numeric_scale),
+      number_option("--timestamp-precision", "Cut seconds to N decimals", 0, kFinestPrecision,
+                    values.timestamp_precision),
+      flag("--round-timestamps", "Round to that precision instead", values.round_timestamps),
+      text_option("--source-timezone", "ZONE", "The zone of times that have none (UTC)",
+                  options.timezones[source_side]),
+      text_option("--target-timezone", "ZONE", "The zone of times that have none (UTC)",
+                  options.timezones[target_side]),
+      field_option("--tolerance", "COL=ABS|COL=REL%", "Accept a column's small differences",
+                   options, &FieldOptions::tolerance),
+  };
+}
+
+Verdict run(DiffState& state, const std::stop_token& stop) {
+  for (Relation& relation : state.request.options.relations) {
+    relation.filter = both_conditions(state.filter, relation.filter);
+  }
+  state.reading.apply(state.request.options);
+  state.csv.apply(state.request.locations);
+  state.report.check({state.request.locations.begin(), state.request.locations.end()});
+  RunSettings settings = state.run.settings(stop);
+  state.report.apply(settings);
+  return state.report.write(with_progress(state.run.shows_progress(), [&](Progress& progress) {
+    return diff(state.request, settings, progress);
+  }));
+}
+
+}  // namespace
+
+Command diff_command() {
+  const auto state = std::make_shared<DiffState>();
+  DiffRequest& request = state->request;
+  Command command{.name = "diff",
+                  .summary = "Compare the rows of two databases",
+                  .examples = kDiffExamples,
+                  .options = database_options(request.locations, request.schemas, request.tables,
+                                              request.excluded_tables),
+                  .json_lists = {"tables"},
+                  .run = [state](const std::stop_token& stop) { return run(*state, stop); }};
+  append(command.options, scope_options(*state));
+  append(command.options, value_options(request.options));
+  append(command.options, state->reading.options());
+  append(command.options, state->csv.options());
+  command.options.push_back(fail_on_option(request.gate));
+  append(command.options, state->report.options());
+  append(command.options, state->run.options());
+  return command;
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,38 @@
+#include "cli/commands/project_options.h"
+
+#include "base/output.h"
+
+namespace lockstep::cli {
+
+std::vector<Option> project_options(ProjectPaths& paths) {
+  return {
+      text_option("-c,--config", "FILE", "The mapping file (lockstep.yaml)", paths.contract),
+      text_option("--store", "LOCATION", "A SQLite file or a PostgreSQL URL (.lockstep/store.db)",
+                  paths.store),
+  };
+}
+
+std::vector<Option> selection_options(RunSelection& selection) {
+  return {
+      argument("RUN", "A run's id, or latest", selection.run),
+      list_option("-m,--mapping", "NAME", "Only this mapping of the run", selection.mappings),
+  };
+}
+
+std::vector<Option> StoredRunOptions::around(std::vector<Option> own) {
+  std::vector<Option> options = selection_options(selection);
+  append(options, std::move(own));
+  append(options, project_options(paths));
+  append(options, run.options());
+  return options;
+}
+
+void print_json(const std::function<void(JsonWriter&)>& write) {
+  JsonWriter json(2);
+  write(json.begin_object().member("format", 1));
+  Output output;
+  output.write(json.end_object().take() + '\n');
+  output.flush();
+}
+
+}  // namespace lockstep::cli

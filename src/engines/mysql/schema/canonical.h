@@ -1,0 +1,10 @@
+#pragma once
+
+#include "schema/model/object.h"
+
+namespace lockstep::schema::mysql {
+
+// Handler::canonicalize, for every kind.
+Spec canonical_spec(const Object& object);
+
+}  // namespace lockstep::schema::mysql

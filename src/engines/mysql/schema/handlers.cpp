@@ -1,0 +1,167 @@
+#include "engines/mysql/schema/handlers.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "engines/mysql/schema/canonical.h"
+#include "engines/mysql/schema/catalog.h"
+#include "engines/mysql/schema/tables.h"
+#include "engines/mysql/schema/ties.h"
+
+namespace lockstep::schema::mysql {
+namespace {
+
+using namespace ddl;
+
+class BaseHandler : public Handler {
+ public:
+  Spec canonicalize(const Object& object, const Snapshot&) const override {
+    return canonical_spec(object);
+  }
+  Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::altered; }
+  Fate react(const Object&, const Object&, const Changes&) const override { return Fate::kept; }
+};
+
+class TableHandler : public BaseHandler {
+ public:
+  void create(const Object& to, Steps& steps) const override {
+    steps.add(to, "create_table", create_tables)
+        .outside_transaction()
+        .sql("{}", create_table(steps.changes().to(), to));
+  }
+
+  void alter(const Object& from, const Object& to, Steps& steps) const override {
+    alter_table(from, to, steps);
+  }
+
+  void drop(const Object& from, Steps& steps) const override {
+    steps.add(from, "drop_table", drop_tables)
+        .outside_transaction()
+        .risks({Hazard::data_loss})
+        .sql("DROP TABLE {}", quoted_name(from.name));
+  }
+
+  std::vector<std::string> unmanaged_attributes() const override {
+    return {std::string(kPartitioning)};
+  }
+};
+
+class PartHandler : public BaseHandler {
+ public:
+  bool is_folded(const Object&, Side, const Changes&) const override { return true; }
+  void create(const Object& to, Steps& steps) const override { change_part(nullptr, &to, steps); }
+  void drop(const Object& from, Steps& steps) const override { change_part(&from, nullptr, steps); }
+  void alter(const Object& from, const Object& to, Steps& steps) const override {
+    change_part(&from, &to, steps);
+  }
+};
+
+class ColumnHandler : public PartHandler {
+ public:
+  Fate diff(const Object& from, const Object& to, const Changes& changes) const override {
+    const auto differs = [&](std::string_view attribute) {
+      return changes.differs(from, to, attribute);
+    };
+    return differs(kType) || differs(kCollation) || differs(kGenerated) || differs(kNotNull) ||
+                   contains(from.spec[kExtra], "AUTO_INCREMENT") !=
+                       contains(to.spec[kExtra], "AUTO_INCREMENT")
+               ? Fate::reshaped
+               : Fate::altered;
+  }
+
+  void escalate(const Object& from, Changes& changes) const override {
+    if (is_remade(from.id(), changes)) {
+      rebuild_users(from, changes);
+    }
+  }
+};
+
+// Indexes and checks.
+class KeyHandler : public PartHandler {
+ public:
+  Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::rebuilt; }
+};
+
+class ForeignKeyHandler : public KeyHandler {
+ public:
+  // The server lets neither the columns at its ends nor the index that it refers to change.
+  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+    return outlives_index(from, cause, changes) ? Fate::kept : Fate::rebuilt;
+  }
+
+  bool is_folded(const Object& key, Side side, const Changes& changes) const override {
+    return side == Side::from && std::ranges::none_of(key.needs, [&](const std::string& need) {
+             return kind_of(need) == kTable && need != key.parent && changes.vanishes(need);
+           });
+  }
+};
+
+// Views, triggers and routines. The server resolves their names when they run.
+class ProgramHandler : public BaseHandler {
+ public:
+  Fate diff(const Object& from, const Object&, const Changes&) const override {
+    return from.kind == kView ? Fate::altered : Fate::rebuilt;
+  }
+
+  // A new trigger fires last, so those that follow it must be made again.
+  Fate react(const Object&, const Object& cause, const Changes&) const override {
+    return cause.kind == kTrigger ? Fate::rebuilt : Fate::kept;
+  }
+
+  Undeclared undeclared(const Object&, const Snapshot&, const Snapshot&) const override {
+    return Undeclared::unmanaged;
+  }
+
+  void create(const Object& to, Steps& steps) const override {
+    const Phase phase = to.kind == kView      ? create_views
+                        : to.kind == kTrigger ? create_triggers
+                                              : create_routines;
+    Step& step = steps.create(to, "create_" + to.kind, phase).outside_transaction();
+    if (to.spec.has(kSqlMode)) {
+      step.sql("SET @lockstep_mode = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',{}')",
+               to.spec[kSqlMode]);
+    }
+    if (to.kind == kTrigger) {
+      step.sql("CREATE TRIGGER {} {} ON {} FOR EACH ROW {}", quoted_name(to.name), to.spec["event"],
+               quoted_name(name_of(to.parent)), to.spec[kDefinition]);
+    } else {
+      step.sql("{}", to.spec[kDefinition]);
+    }
+    if (to.spec.has(kSqlMode)) {
+      step.sql("SET sql_mode = @lockstep_mode");
+    }
+  }
+
+  void alter(const Object& from, const Object& to, Steps& steps) const override {
+    const std::string& sql = to.spec[kDefinition];
+    steps.alter(from, to, "replace_view", create_views)
+        .outside_transaction()
+        .shows(from.spec[kDefinition], sql)
+        .sql("CREATE OR REPLACE{}", sql.substr(std::min(sql.find(' '), sql.size())));
+  }
+
+  // Nothing stops the drop of what another program uses.
+  void drop(const Object& from, Steps& steps) const override {
+    Step& step = steps.add(from, "drop_" + from.kind, drop_programs).outside_transaction();
+    step.sql("DROP {} {}", to_upper(from.kind), quoted_name(from.name));
+    step.operation.takes_away = steps.changes().fate(from.id()) == Fate::dropped;
+  }
+};
+
+}  // namespace
+
+const Handler* handler_of(std::string_view kind) {
+  static const TableHandler table;
+  static const ColumnHandler column;
+  static const KeyHandler key;
+  static const ForeignKeyHandler foreign_key;
+  static const ProgramHandler program;
+  static const std::map<std::string_view, const Handler*> all{
+      {kTable, &table},     {kColumn, &column},          {kIndex, &key},
+      {kCheck, &key},       {kForeignKey, &foreign_key}, {kView, &program},
+      {kTrigger, &program}, {kFunction, &program},       {kProcedure, &program}};
+  const auto found = all.find(kind);
+  return found == all.end() ? nullptr : found->second;
+}
+
+}  // namespace lockstep::schema::mysql

@@ -1,0 +1,271 @@
+#include "engines/postgres/schema/catalog.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "engines/postgres/schema/handler.h"
+
+namespace lockstep::schema::postgres {
+namespace {
+
+constexpr int kOldestVersion = 14;
+constexpr uint32_t kBooleanType = 16;
+
+// With an empty search_path the server qualifies every name that is not its own.
+constexpr const char* kPins = R"(
+  SELECT pg_catalog.set_config(name, setting, true) FROM (VALUES ('search_path', ''),
+    ('quote_all_identifiers', 'off'), ('lc_monetary', 'C'), ('max_parallel_workers_per_gather', '0')
+  ) AS pins (name, setting))";
+
+constexpr const char* kSettings = R"(
+  SELECT pg_encoding_to_char(encoding) AS encoding, datcollate AS collation, datctype AS ctype,
+    CASE to_jsonb(d) ->> 'datlocprovider' WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' END AS provider,
+    coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale') AS locale,
+    datdba::regrole AS owner
+  FROM pg_database d WHERE datname = current_database())";
+
+// Oids below 16384 are the system's; 2200 is the schema public.
+constexpr const char* kDependencies = R"(
+  SELECT concat_ws('/', classid, objid, nullif(objsubid, 0)),
+    concat_ws('/', refclassid, refobjid, nullif(refobjsubid, 0)), deptype
+  FROM pg_depend
+  WHERE objid >= 16384 AND deptype IN ('n', 'a', 'i', 'e', 'P')
+    AND CASE refclassid WHEN 2615 THEN classid = 3079 ELSE refobjid >= 16384 END
+    AND (classid, deptype) <> (2620, 'i'))";
+
+constexpr const char* kComments = R"(
+  SELECT concat_ws('/', classoid, objoid, nullif(objsubid, 0)), description
+  FROM pg_description WHERE (objoid >= 16384 OR (classoid, objoid) = (2615, 2200)) AND classoid <> 3079)";
+
+// Builds a snapshot from the answers, which must outlive it.
+class Assembly {
+ public:
+  Assembly(const Result& dependencies, int version)
+      : dependencies_(dependencies), version_(version) {
+    for (int row = 0; row < dependencies.rows(); ++row) {
+      if (const std::string_view type = dependencies.view(row, 2); type == "i" || type == "e") {
+        (type == "e" ? extensions_ : wholes_)
+            .emplace(dependencies.view(row, 0), dependencies.view(row, 1));
+      }
+    }
+  }
+
+  void add_objects(const Handler& handler, const Result& result) {
+    std::vector<std::string> attributes;
+    for (int column = 0; column < result.columns(); ++column) {
+      attributes.push_back(result.column_name(column));
+    }
+    for (int row = 0; row < result.rows(); ++row) {
+      Object object{.kind = std::string(handler.traits().kind)};
+      if (object.kind == kSchema) {
+        schemas_.emplace(result.view(row, 0), result.view(row, 2));
+      }
+      if (extensions_.contains(result.view(row, 0)) ||
+          !place(object, result.view(row, 1), result.view(row, 2))) {
+        continue;
+      }
+      std::string_view needs;
+      for (int column = 3; column < result.columns(); ++column) {
+        const std::string& name = attributes[static_cast<size_t>(column)];
+        if (name == "needs") {
+          needs = result.view(row, column);
+        } else {
+          object.spec.set(name, value_of(result, row, column, name, object));
+        }
+      }
+      finish(handler, object);
+      Object& added = snapshot_.add(std::move(object));
+      objects_.emplace(result.view(row, 0), &added);
+      for (const std::string& key : needs.empty() ? Attributes() : split(needs, ' ')) {
+        stated_needs_.emplace_back(&added, key);
+      }
+    }
+  }
+
+  void add_comments(const Result& result) {
+    for (int row = 0; row < result.rows(); ++row) {
+      const std::string_view key = result.view(row, 0);
+      if (Object* object = find(key)) {
+        object->spec.set(kComment, result.text(row, 1));
+      } else if (Object* whole = resolve(key); whole != nullptr && whole->kind == kConstraint) {
+        whole->spec.set("index_comment", result.text(row, 1));
+      }
+    }
+  }
+
+  void add_unmodelled(const Result& result) {
+    for (int row = 0; row < result.rows(); ++row) {
+      if (resolve(result.view(row, 0)) == nullptr) {
+        snapshot_.unmodelled.push_back(
+            {result.text(row, 1), for_display(result.view(row, 2)), result.text(row, 3)});
+      }
+    }
+    std::ranges::sort(snapshot_.unmodelled);
+  }
+
+  Snapshot take() {
+    for (const auto& [object, key] : stated_needs_) {
+      link(object, resolve(key));
+    }
+    for (int row = 0; row < dependencies_.rows(); ++row) {
+      if (const std::string_view type = dependencies_.view(row, 2); type != "i" && type != "e") {
+        link_dependency(dependencies_.view(row, 0), dependencies_.view(row, 1));
+      }
+    }
+    for (auto& [id, object] : snapshot_.objects) {
+      std::ranges::sort(object.needs);
+      object.needs.erase(std::ranges::unique(object.needs).begin(), object.needs.end());
+    }
+    return std::move(snapshot_);
+  }
+
+ private:
+  static std::string value_of(const Result& result, int row, int column, const std::string& name,
+                              const Object& object) {
+    // The server's printing functions see the present, not the transaction's snapshot.
+    if (name == kDefinition && result.is_null(row, column)) {
+      throw runtime_error("SCHEMA_CHANGED", "{} was dropped while it was being read; run again",
+                          object.id());
+    }
+    if (result.column_type(column) == kBooleanType) {
+      return result.boolean(row, column) ? "true" : "";
+    }
+    return result.text(row, column);
+  }
+
+  void finish(const Handler& handler, Object& object) const {
+    if (object.spec.has(kPrivileges) && handler.traits().securable != Securable::none) {
+      const Privileges privileges(handler.traits().securable, version_);
+      object.spec.set(kPrivileges, privileges.format(privileges.parse(object.spec[kPrivileges])));
+    }
+    handler.tidy(object, version_);
+  }
+
+  // Returns false for an object that is no part of the state.
+  bool place(Object& object, std::string_view within, std::string_view name) const {
+    if (within.empty()) {
+      object.name = name;
+      return true;
+    }
+    const Object* home = find(within);
+    if (home != nullptr && home->kind != kSchema) {
+      object.parent = home->id();
+      object.name = object.kind == kIndex
+                        ? name_in(schema_of(home->name), name)
+                        : home->name + (name.empty() ? "" : ".") + std::string(name);
+      return true;
+    }
+    const auto schema = schemas_.find(within);
+    if (schema == schemas_.end()) {
+      return false;
+    }
+    object.name = name_in(schema->second, name);
+    if (const Object* need = resolve(within)) {
+      object.needs.push_back(need->id());
+    }
+    return (object.kind != kTable && object.kind != kSequence) || !is_history_table(name);
+  }
+
+  Object* find(std::string_view key) const {
+    const auto found = objects_.find(key);
+    return found == objects_.end() ? nullptr : found->second;
+  }
+
+  // The object that `key` is, or is a part of: an array type is its element's, a view's rule and
+  // columns are the view's, and an extension's members are the extension's.
+  Object* resolve(std::string_view key) const {
+    if (Object* object = find(key)) {
+      return object;
+    }
+    for (const auto* owners : {&wholes_, &extensions_}) {
+      if (const auto owner = owners->find(key); owner != owners->end()) {
+        return resolve(owner->second);
+      }
+    }
+    return std::ranges::count(key, '/') == 2 ? resolve(key.substr(0, key.rfind('/'))) : nullptr;
+  }
+
+  void link_dependency(std::string_view key, std::string_view needed_key) const {
+    Object* object = resolve(key);
+    const Object* needed = object != nullptr ? resolve(needed_key) : nullptr;
+    if (needed == nullptr) {
+      return;
+    }
+    // Partitioning, inheritance, OF and OWNED BY are objects of their own, which state these.
+    const bool is_link =
+        (object->kind == kTable && (needed->kind == kTable || needed->kind == kComposite)) ||
+        (object->kind == kSequence && needed->kind == kColumn);
+    if (!is_link && (object->kind != kExtension || find(key) != nullptr)) {
+      link(object, needed);
+    }
+  }
+
+  static void link(Object* object, const Object* needed) {
+    if (needed == nullptr || needed == object) {
+      return;
+    }
+    // A domain's default is recorded as a dependency of the domain itself.
+    std::string id = needed->id();
+    const bool is_defaults =
+        object->kind == kDomain && (is_routine(needed->kind) || needed->kind == kSequence);
+    if (id != object->parent && needed->parent != object->id() && !is_defaults) {
+      object->needs.push_back(std::move(id));
+    }
+  }
+
+  const Result& dependencies_;
+  int version_;
+  Snapshot snapshot_;
+  std::unordered_map<std::string_view, Object*> objects_;
+  std::unordered_map<std::string_view, std::string_view> wholes_;
+  std::unordered_map<std::string_view, std::string_view> extensions_;
+  std::vector<std::pair<Object*, std::string>> stated_needs_;
+
+  // The names of schemas by key, extensions' included: what users put into those is theirs.
+  std::unordered_map<std::string_view, std::string_view> schemas_;
+};
+
+}  // namespace
+
+Snapshot read_catalog(Client& client) {
+  const int version = client.server_version() / 10000;
+  if (version < kOldestVersion) {
+    throw config_error("SERVER_TOO_OLD", "schemas are read from PostgreSQL {} or later, not {}",
+                       kOldestVersion, version);
+  }
+  std::vector<std::string> queries{kPins, kSettings, kDependencies, kComments,
+                                   unmodelled_sql(version)};
+  for (const auto& handler : handlers()) {
+    queries.push_back(handler->extract(version));
+  }
+  const std::vector<Result> results =
+      client.begin_transaction(join(queries, ";\n") + ";\nROLLBACK");
+  const Result* next = &results.at(1);
+  const Result& settings = *next++;
+  Assembly assembly(*next++, version);
+  const Result& comments = *next++;
+  const Result& unmodelled = *next++;
+  for (const auto& handler : handlers()) {
+    assembly.add_objects(*handler, *next++);
+  }
+  assembly.add_comments(comments);
+  assembly.add_unmodelled(unmodelled);
+
+  Snapshot snapshot = assembly.take();
+  snapshot.engine = "postgres";
+  snapshot.settings.set("version", std::to_string(version));
+  for (int column = 0; column < settings.columns(); ++column) {
+    snapshot.settings.set(settings.column_name(column), settings.text(0, column));
+  }
+  return snapshot;
+}
+
+std::string options_sql(std::string_view array) {
+  return fmt::format(R"(CASE WHEN cardinality({0}) > 0 THEN (
+      SELECT string_agg(option_name || '=' || CASE WHEN option_value ~ '^([a-z]+|[1-9][0-9]*)$'
+        THEN option_value ELSE quote_literal(option_value) END, ', ')
+      FROM pg_options_to_table({0})) END AS options)",
+                     array);
+}
+
+}  // namespace lockstep::schema::postgres

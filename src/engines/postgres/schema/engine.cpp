@@ -1,0 +1,98 @@
+#include "engines/postgres/schema/engine.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "engines/postgres/schema/catalog.h"
+#include "engines/postgres/schema/handler.h"
+#include "engines/postgres/schema/offline/loader.h"
+#include "engines/postgres/schema/rename.h"
+#include "engines/postgres/schema/scratch.h"
+#include "schema/ddl/script.h"
+
+namespace lockstep::schema::postgres {
+namespace {
+
+std::string statements_of(const Operation& operation) {
+  return ddl::hazard_comment(operation) + join(operation.sql, ";\n") + ";\n\n";
+}
+
+// Only those settings that the statements depend on.
+std::string settings_for(const std::string& body, const std::vector<Operation>& operations,
+                         const PlanOptions& options) {
+  std::string text;
+  if (std::ranges::any_of(body, [](char c) { return static_cast<unsigned char>(c) >= 0x80; })) {
+    text += "SET client_encoding = 'UTF8';\n";
+  }
+  if (contains(body, "\\")) {
+    text += "SET standard_conforming_strings = on;\n";
+  }
+  // A body may name what comes later in the plan, and nothing records that.
+  if (std::ranges::any_of(operations, is_routine, &Operation::kind)) {
+    text += "SET check_function_bodies = off;\n";
+  }
+  if (options.online) {
+    text += "SET lock_timeout = '5s';\n";
+  }
+  return text.empty() ? text : text + '\n';
+}
+
+class PostgresEngine : public Engine {
+ public:
+  PostgresEngine() {
+    for (const auto& each : handlers()) {
+      handlers_.emplace(each->traits().kind, each.get());
+    }
+  }
+
+  std::string_view name() const override { return "postgres"; }
+  bool accepts(const Location& location) const override { return location.scheme == "postgresql"; }
+  std::string_view default_schema() const override { return kPublic; }
+  std::string_view model_dialect() const override { return "postgresql"; }
+
+  const schema::Handler* find_handler(std::string_view kind) const override {
+    const auto found = handlers_.find(kind);
+    return found == handlers_.end() ? nullptr : found->second;
+  }
+
+  Snapshot read(const Location& location, const SessionOptions& session) const override {
+    Client client(location, session, Access::read_only);
+    return read_catalog(client);
+  }
+
+  std::unique_ptr<Scratch> open_scratch(const ScratchOptions& options) const override {
+    return options.offline ? offline::open(options) : open_server_scratch(options);
+  }
+
+  std::vector<Operation> rename(Snapshot& from, const Snapshot& to,
+                                const std::vector<Rename>& renames) const override {
+    return apply_renames(from, to, renames);
+  }
+
+  std::string script(const std::vector<Operation>& operations,
+                     const PlanOptions& options) const override {
+    std::string body;
+    bool in_transaction = false;
+    for (const Operation& operation : operations) {
+      if (std::exchange(in_transaction, operation.transactional) != operation.transactional) {
+        body += in_transaction ? "BEGIN;\n\n" : "COMMIT;\n\n";
+      }
+      body += statements_of(operation);
+    }
+    body += in_transaction ? "COMMIT;\n\n" : "";
+    return body.empty() ? ""
+                        : settings_for(body, operations, options) + body.substr(0, body.size() - 1);
+  }
+
+ private:
+  std::unordered_map<std::string_view, const Handler*> handlers_;
+};
+
+}  // namespace
+
+const Engine& engine() {
+  static const PostgresEngine instance;
+  return instance;
+}
+
+}  // namespace lockstep::schema::postgres

@@ -1,0 +1,213 @@
+#include "engines/postgres/schema/scratch.h"
+
+#include <algorithm>
+
+#include "engines/postgres/schema/catalog.h"
+#include "engines/postgres/schema/handler.h"
+#include "engines/postgres/schema/loans.h"
+#include "engines/postgres/schema/scratch_database.h"
+#include "engines/postgres/schema/statements.h"
+
+namespace lockstep::schema::postgres {
+namespace {
+
+using lockstep::postgres::quote_name;
+
+bool starts_with_any(const Statement& statement, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts,
+                             [&](std::string_view start) { return statement.starts_with(start); });
+}
+
+// The name that CREATE EXTENSION is given; empty for any other statement.
+std::string extension_of(const Statement& statement) {
+  if (!statement.starts_with("CREATE EXTENSION") && !statement.starts_with("ALTER EXTENSION")) {
+    return "";
+  }
+  const Tokens tokens = tokenize(statement.text);
+  const size_t at = statement.starts_with("CREATE EXTENSION IF NOT EXISTS") ? 5 : 2;
+  return at < tokens.size() ? unquote(tokens[at].text) : "";
+}
+
+Error describe_failure(const Statement& statement, const Result& failure) {
+  const std::string place = statement.place_of_character(failure.position());
+  if (const std::string name = extension_of(statement);
+      !name.empty() &&
+      (contains(failure.message(), "is not available") || failure.sqlstate() == "58P01")) {
+    return config_error("EXTENSION_MISSING",
+                        "{}: the scratch server lacks the extension {}; install it, or give "
+                        "--scratch URL of a server that has it",
+                        place, name);
+  }
+  return failure.error().within(place);
+}
+
+class ServerScratch : public Scratch {
+ public:
+  explicit ServerScratch(const ScratchOptions& options) : options_(options) {}
+
+  void reset() override {
+    if (!database_) {
+      database_.emplace(options_, notices);
+    }
+    database_->renew();
+    has_foreign_tables_ = false;
+  }
+
+  void run(const std::vector<SqlFile>& files) override { run_checked(check(files), nullptr); }
+
+  Snapshot read() override { return read_catalog(*database_->connect()); }
+
+  Snapshot load(const Declaration& declaration) override {
+    const std::vector<Statement> statements = check(declaration.files);
+    reset();
+    Loans loans(*database_, options_.peer != nullptr ? *options_.peer : earlier_);
+    run_checked(statements, declaration.from_models ? &loans : nullptr);
+    const std::vector<std::string> defaults = set_python_defaults(declaration.python_defaults);
+    Snapshot snapshot = read();
+    snapshot.from_models = declaration.from_models;
+    snapshot.settings.set("loaded_by", snapshot.settings[kOwner]);
+    for (const std::string& id :
+         declaration.python_defaults_are_optional ? defaults : Attributes()) {
+      if (const auto found = snapshot.objects.find(id); found != snapshot.objects.end()) {
+        found->second.optional = true;
+      }
+    }
+    forget_unstated_versions(statements, snapshot);
+    loans.restore(snapshot);
+    if (!declaration.from_models && options_.peer == nullptr) {
+      earlier_ = snapshot;
+    }
+    return snapshot;
+  }
+
+ private:
+  std::vector<Statement> check(const std::vector<SqlFile>& files) const {
+    std::vector<Statement> statements;
+    for (const SqlFile& file : files) {
+      for (const Statement& statement : split_statements(file)) {
+        require_contained(statements.emplace_back(statement), options_.location.has_value());
+      }
+    }
+    return statements;
+  }
+
+  // Each file gets a session of its own, as it does from psql. Models, which come with
+  // `loans`, are one script.
+  void run_checked(const std::vector<Statement>& statements, Loans* loans) {
+    std::unique_ptr<Client> client;
+    for (size_t i = 0; i < statements.size(); ++i) {
+      if (!client) {
+        client = database_->connect();
+      }
+      run_one(*client, statements[i], loans);
+      if (i + 1 < statements.size() &&
+          (loans != nullptr || statements[i + 1].file == statements[i].file)) {
+        continue;
+      }
+      if (client->in_transaction()) {
+        throw config_error("SQL_ERROR", "{}: the file ends inside a transaction; add COMMIT",
+                           statements[i].place());
+      }
+      client.reset();
+    }
+  }
+
+  void run_one(Client& client, const Statement& statement, Loans* loans) {
+    // Rows are no part of a schema, and those of a foreign table would land on a real server.
+    has_foreign_tables_ = has_foreign_tables_ || statement.starts_with("CREATE FOREIGN TABLE");
+    if (has_foreign_tables_ &&
+        starts_with_any(statement, {"INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "WITH"})) {
+      return;
+    }
+    // A savepoint lets a statement have a second try inside the file's own transaction.
+    const bool is_guarded =
+        client.in_transaction() &&
+        !starts_with_any(statement, {"COMMIT", "END", "ROLLBACK", "ABORT", "SAVEPOINT", "RELEASE",
+                                     "SET TRANSACTION"});
+    if (is_guarded) {
+      client.execute("SAVEPOINT lockstep");
+    }
+    while (true) {
+      const std::vector<Result> results = client.try_execute(std::string(statement.text));
+      if (results.empty() || !results.back().failed()) {
+        break;
+      }
+      if (is_guarded) {
+        client.execute("ROLLBACK TO lockstep");
+      }
+      if (is_known_role(statement, results.back())) {
+        break;
+      }
+      if (!database_->supply_stand_in(results.back()) &&
+          (loans == nullptr || !loans->supply(results.back()))) {
+        throw describe_failure(statement, results.back());
+      }
+      // A transaction learns what other sessions have created only when it takes a new lock.
+      if (is_guarded) {
+        client.execute("SELECT FROM pg_catalog.pg_roles LIMIT 0");
+      }
+    }
+    if (is_guarded) {
+      client.execute("RELEASE lockstep");
+    }
+  }
+
+  // Roles outlast a database, so the other state or a stand-in may have made this one.
+  static bool is_known_role(const Statement& statement, const Result& failure) {
+    return failure.sqlstate() == "42710" &&
+           starts_with_any(statement, {"CREATE ROLE", "CREATE USER", "CREATE GROUP"}) &&
+           !statement.starts_with("CREATE USER MAPPING");
+  }
+
+  // Returns the ids of the defaults. A constant that the column's type cannot take is no default.
+  std::vector<std::string> set_python_defaults(const std::vector<PythonDefault>& defaults) {
+    std::vector<std::string> ids;
+    const auto client = defaults.empty() ? nullptr : database_->connect();
+    for (const PythonDefault& each : defaults) {
+      const std::string table =
+          (each.schema.empty() ? "" : quote_name(each.schema) + '.') + quote_name(each.table);
+      const std::vector<Result> results = client->try_execute(fmt::format(
+          "ALTER TABLE {0} ALTER COLUMN {1} SET DEFAULT {2}; SELECT (pg_identify_object(1259, "
+          "attrelid, "
+          "attnum)).identity FROM pg_attribute WHERE attrelid = {3}::regclass AND attname = {4}",
+          table, quote_name(each.column), each.literal, lockstep::postgres::quote_text(table),
+          lockstep::postgres::quote_text(each.column)));
+      if (!results.back().failed() && results.back().rows() == 1) {
+        ids.push_back(make_id(kDefault, for_display(results.back().view(0, 0))));
+      }
+    }
+    return ids;
+  }
+
+  // The version that scratch happens to have is not what the author asked for.
+  static void forget_unstated_versions(const std::vector<Statement>& statements,
+                                       Snapshot& snapshot) {
+    std::set<std::string> stated;
+    for (const Statement& statement : statements) {
+      const std::string name = extension_of(statement);
+      if (!name.empty() && (statement.mentions("VERSION") || statement.mentions("TO"))) {
+        stated.insert(name);
+      }
+    }
+    for (auto& [id, object] : snapshot.objects) {
+      if (object.kind == kExtension && !stated.contains(unquote(object.name))) {
+        object.spec.erase("version");
+        object.spec.erase("pinned");
+      }
+    }
+  }
+
+  ScratchOptions options_;
+  std::optional<ScratchDatabase> database_;  // Started once there is something valid to run.
+  Snapshot earlier_;                         // SQL files that stand in for a peer.
+
+  bool has_foreign_tables_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Scratch> open_server_scratch(const ScratchOptions& options) {
+  return std::make_unique<ServerScratch>(options);
+}
+
+}  // namespace lockstep::schema::postgres

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "schema/model/object.h"
+
+namespace lockstep::schema::sqlite {
+
+// Handler::canonicalize, for every kind.
+Spec canonical_spec(const Object& object, const Snapshot& state);
+
+}  // namespace lockstep::schema::sqlite

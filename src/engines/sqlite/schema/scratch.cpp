@@ -1,0 +1,127 @@
+#include "engines/sqlite/schema/scratch.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "engines/sqlite/schema/catalog.h"
+
+namespace lockstep::schema::sqlite {
+namespace {
+
+using namespace ddl;
+
+// A trigger's body holds semicolons, and ends with "; END".
+bool is_complete(const Tokens& tokens) {
+  Cursor cursor(tokens);
+  const bool is_trigger = cursor.sees("CREATE TRIGGER") || cursor.sees("CREATE TEMP TRIGGER") ||
+                          cursor.sees("CREATE TEMPORARY TRIGGER");
+  return !is_trigger || (tokens.back().is("END") && tokens[tokens.size() - 2].is(";"));
+}
+
+bool reaches_files(Cursor statement) {
+  if (statement.accept("PRAGMA")) {
+    return std::ranges::any_of(statement.rest(), [](const Token& token) {
+      return to_lower(token.value()).ends_with("_store_directory");
+    });
+  }
+  return statement.sees("ATTACH") || (statement.sees("VACUUM") && statement.skip_past("INTO"));
+}
+
+// The shell's .schema prints SQLite's own tables, which no statement may create.
+bool is_internal(Cursor statement) {
+  return statement.accept("CREATE TABLE") &&
+         to_lower(statement.take_value()).starts_with("sqlite_");
+}
+
+class MemoryScratch : public Scratch {
+ public:
+  explicit MemoryScratch(SessionOptions session) : session_(std::move(session)) {}
+
+  void reset() override { client_.emplace(session_); }
+
+  void run(const std::vector<SqlFile>& files) override {
+    std::vector<std::pair<const SqlFile*, std::string_view>> statements;
+    for (const SqlFile& file : files) {
+      for (const std::string_view sql : split_statements(file)) {
+        const Tokens tokens = tokenize(sql);
+        if (reaches_files(Cursor(tokens))) {
+          throw config_error("STATEMENT_REFUSED", "{}: {} ... would use another file; remove it",
+                             place_of(file.name, file.text, sql), tokens.front().text);
+        }
+        if (!is_internal(Cursor(tokens))) {
+          statements.emplace_back(&file, sql);
+        }
+      }
+    }
+    for (const auto& [file, sql] : statements) {
+      try {
+        run_statement(*client_, sql);
+      } catch (const Error& error) {
+        throw error.within(place_of(file->name, file->text, sql));
+      }
+    }
+  }
+
+  // A dump writes its virtual tables straight into the catalog, which must then be read again.
+  Snapshot read() override {
+    client_->execute("PRAGMA writable_schema = RESET");
+    return read_catalog(*client_);
+  }
+
+  Snapshot load(const Declaration& declaration) override {
+    reset();
+    run(declaration.files);
+    Snapshot snapshot = read();
+    snapshot.from_models = declaration.from_models;
+    for (const PythonDefault& each : declaration.python_defaults) {
+      const auto column =
+          snapshot.objects.find(make_id(kColumn, display(each.table) + '.' + display(each.column)));
+      if (column != snapshot.objects.end() && !column->second.spec.has(kGenerated)) {
+        column->second.spec.set(kDefault, each.literal);
+        column->second.spec.set(kOptionalDefault,
+                                declaration.python_defaults_are_optional ? "true" : "");
+      }
+    }
+    return snapshot;
+  }
+
+ private:
+  SessionOptions session_;
+  std::optional<Client> client_;
+};
+
+}  // namespace
+
+std::vector<std::string_view> split_statements(const SqlFile& file) {
+  std::vector<std::string_view> statements;
+  Tokens tokens;
+  Lexer lexer(file.text, Syntax::sqlite);
+  while (const auto token = lexer.next()) {
+    if (tokens.empty() && token->is(".")) {
+      if (const std::string_view line = lexer.take_line(); !line.starts_with("bail")) {
+        throw config_error("STATEMENT_REFUSED",
+                           "{}: .{} is a command of the sqlite3 shell, not SQL; remove it",
+                           place_of(file.name, file.text, line), line.substr(0, line.find(' ')));
+      }
+    } else if (!token->is(";") || !is_complete(tokens)) {
+      tokens.push_back(*token);
+    } else if (!tokens.empty()) {
+      statements.push_back(text_of(std::exchange(tokens, {})));
+    }
+  }
+  if (!tokens.empty()) {
+    statements.push_back(text_of(tokens));
+  }
+  return statements;
+}
+
+void run_statement(const Client& client, std::string_view sql) {
+  for (auto statement = client.prepare(std::string(sql)); statement.step();) {
+  }
+}
+
+std::unique_ptr<Scratch> open_memory_scratch(const SessionOptions& session) {
+  return std::make_unique<MemoryScratch>(session);
+}
+
+}  // namespace lockstep::schema::sqlite

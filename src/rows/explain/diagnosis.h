@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include "rows/plan/plan.h"
+#include "value/value.h"
+
+namespace lockstep {
+
+enum class Symptom {
+  time_shift,      // By `amount` seconds, as between two zones.
+  odd_time_shift,  // By `detail` seconds.
+  lost_precision,  // Cut to `detail` digits of a second.
+  rounded_time,    // Rounded up to `detail` digits of a second.
+  narrowed_float,
+  float_as_text,  // MySQL prints a FLOAT with six digits, and most copying tools read that.
+  rounding,       // To `detail` decimals.
+  truncation,     // At `amount` characters.
+  edge_whitespace,
+  inner_whitespace,
+  letter_case,
+  broken_encoding,
+  null_against_empty,
+  null_against_zero_date,
+  null_in_target,
+  unexplained,
+};
+
+// The likeliest reason why two values differ. Equal symptoms and amounts make one group.
+struct Diagnosis {
+  Symptom symptom = Symptom::unexplained;
+  int64_t amount = 0;
+  int64_t detail = 0;
+};
+
+// `values` are canonical, and differ.
+Diagnosis diagnose(const PlannedColumn& column, const Both<Value>& values);
+
+}  // namespace lockstep

@@ -1,0 +1,41 @@
+#include "rows/plan/footing.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "rows/plan/plan.h"
+#include "value/hash.h"
+
+namespace lockstep {
+
+Footing footing_of(const Plan& plan) {
+  Footing footing{
+      .addresses = {plan.tables[source_side]->address, plan.tables[target_side]->address}};
+  std::string types;
+  for (const PlannedColumn& column : plan.columns) {
+    footing.columns.push_back(column.name());
+    types += column.columns[source_side]->type.name + '\n' +
+             column.columns[target_side]->type.name + '\n';
+  }
+  footing.types = format_hash(hash128(types));
+  return footing;
+}
+
+void confirm_footing(const Plan& plan, const Footing& earlier) {
+  const Footing now = footing_of(plan);
+  for (const Side side : kSides) {
+    if (now.addresses[side] != earlier.addresses[side]) {
+      throw config_error("CONNECTION_CHANGED", "the {} was {}, but is now {}; start a new run",
+                         to_string(side), earlier.addresses[side], now.addresses[side]);
+    }
+  }
+  for (const std::string& column : earlier.columns) {
+    if (std::ranges::find(now.columns, column) == now.columns.end()) {
+      throw config_error(
+          "COLUMNS_CHANGED",
+          "the column '{}' was compared, but a side no longer has it; start a new run", column);
+    }
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rows/options.h"
+#include "source/table.h"
+#include "value/form.h"
+#include "value/tolerance.h"
+
+namespace lockstep {
+
+struct PlannedColumn {
+  Both<const Column*> columns{};
+  Both<Form> forms;           // Of identity for a key column, and of value for any other.
+  Both<Slack> proof_slack{};  // What the row hash overlooks in a key column.
+  std::optional<Tolerance> tolerance;
+  bool sensitive = false;
+
+  const std::string& name() const { return columns[source_side]->name; }
+};
+
+// What is compared and how, decided before any row is read. It points into the two tables.
+struct Plan {
+  Both<const Table*> tables{};
+  std::vector<PlannedColumn> columns;  // The key's come first. Rows are read in this order.
+  size_t key_size = 0;                 // Zero compares the rows as multisets.
+  KeyIdentity key_identity = KeyIdentity::exact;
+
+  // An index rules out two rows with one raw key.
+  Both<bool> key_is_enforced{};
+
+  // A source column has no partner, and so the tables cannot match.
+  bool loses_columns = false;
+
+  std::vector<Notice> notices;
+  std::vector<std::string> unused_fields;
+
+  Select select(Side side) const;
+  std::vector<const Column*> key(Side side) const;
+  std::vector<std::string> key_names() const;
+};
+
+Plan make_plan(const Both<Table>& tables, const CompareOptions& options);
+
+}  // namespace lockstep

@@ -1,0 +1,130 @@
+#include "rows/recheck/key_lookup.h"
+
+#include "rows/native_value.h"
+#include "sql/keyed_lookup.h"
+#include "value/packing.h"
+
+namespace lockstep {
+
+KeyLookup::KeyLookup(Snapshots& snapshots, Side side, std::span<const Difference> batch)
+    : snapshots_(snapshots),
+      plan_(snapshots.plan()),
+      side_(side),
+      batch_(batch),
+      encoder_(plan_, side),
+      searchable_(plan_.key_size, true),
+      hashes_(batch.size()) {
+  for (size_t i = 0; i < batch.size(); ++i) {
+    positions_.emplace(batch[i].key, i);
+    add_spellings(batch[i]);
+  }
+}
+
+std::string KeyLookup::spell(size_t part, const Value& canonical) const {
+  const Column& column = *plan_.columns[part].columns[side_];
+  std::string storage;
+  const auto native =
+      native_key_part(canonical, column.type, plan_.columns[part].forms[side_], storage);
+  const bool usable = native && (native->is_null() ||
+                                 snapshots_.connection(side_).dialect().accepts(column, *native));
+  return usable ? pack(std::array{*native}) : "";
+}
+
+void KeyLookup::add_spellings(const Difference& difference) {
+  const std::string identity = decode_key(difference.key);
+  const std::vector<Value> parts = unpack(identity);
+  const std::vector<Value> own = unpack(difference.raw_keys[side_]);
+  const std::vector<Value> other = unpack(difference.raw_keys[opposite(side_)]);
+  Spelling as_before;
+  Spelling derived;
+  Spelling as_other;
+  bool is_spelt = true;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const bool is_trimmed =
+        plan_.key_identity == KeyIdentity::trim_whitespace && parts[i].tag == Tag::text;
+    derived.push_back(spell(i, parts[i]));
+    is_spelt &= !derived[i].empty() && !is_trimmed;
+    as_before.push_back(own.empty() ? derived[i] : pack(std::span(own).subspan(i, 1)));
+    searchable_[i] = searchable_[i] && !as_before[i].empty();
+    as_other.push_back(
+        is_trimmed && !other.empty() && other[i].tag == Tag::text ? spell(i, other[i]) : "");
+  }
+  for (size_t i = 0; i < parts.size(); ++i) {
+    derived[i] = derived[i].empty() ? as_before[i] : derived[i];
+    as_other[i] = as_other[i].empty() ? derived[i] : as_other[i];
+  }
+  spellings_.insert({std::move(as_before), std::move(derived), std::move(as_other)});
+  is_spelt_.push_back(is_spelt);
+}
+
+// A column that some key has no spelling for is left out: SQL only narrows the rows.
+std::vector<const Column*> KeyLookup::searchable_columns() const {
+  std::vector<const Column*> columns;
+  for (size_t i = 0; i < plan_.key_size; ++i) {
+    if (searchable_[i]) {
+      columns.push_back(plan_.columns[i].columns[side_]);
+    }
+  }
+  return columns;
+}
+
+bool KeyLookup::has_index() const {
+  return has_index_on(*plan_.tables[side_], searchable_columns());
+}
+
+uint64_t KeyLookup::run(const Handler& handler) {
+  std::set<std::string> keys;
+  for (const Spelling& spelling : spellings_) {
+    std::string key;
+    for (size_t i = 0; i < spelling.size(); ++i) {
+      key += searchable_[i] ? spelling[i] : "";
+    }
+    keys.insert(std::move(key));
+  }
+  uint64_t rows_read = 0;
+  snapshots_.look_up(side_, searchable_columns(), std::vector(keys.begin(), keys.end()),
+                     [&](Row row) {
+                       ++rows_read;
+                       file(row, handler);
+                     });
+  return rows_read;
+}
+
+void KeyLookup::file(Row row, const Handler& handler) {
+  encoder_.encode(row);
+  const auto found = positions_.find(encoder_.key());
+  if (found == positions_.end()) {
+    return;
+  }
+  const size_t position = found->second;
+  const Hash128 hash = hash128(pack(row));
+  if (!hashes_[position]) {
+    hashes_[position] = hash;
+    handler(position, row);
+    return;
+  }
+  Repeat& repeat = repeats_[position];
+  repeat.raw_key = pack(row.first(plan_.key_size));
+  repeat.differs |= hash != hashes_[position];
+}
+
+// Two spellings in two statements can bring one row twice; one statement cannot.
+std::optional<size_t> KeyLookup::first_duplicate() {
+  for (const auto& [position, repeat] : repeats_) {
+    if (repeat.differs || count_copies(position, repeat.raw_key) > 1) {
+      return position;
+    }
+  }
+  return std::nullopt;
+}
+
+size_t KeyLookup::count_copies(size_t position, const std::string& raw_key) {
+  size_t copies = 0;
+  snapshots_.look_up(side_, plan_.key(side_), std::span(&raw_key, 1), [&](Row row) {
+    encoder_.encode(row);
+    copies += encoder_.key() == batch_[position].key ? 1 : 0;
+  });
+  return copies;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,182 @@
+#include "rows/recheck/row_finder.h"
+
+#include <algorithm>
+
+#include "rows/recheck/key_lookup.h"
+#include "rows/recheck/key_sift.h"
+#include "value/packing.h"
+
+namespace lockstep {
+namespace {
+
+// A scan proves an absence that a lookup may not, so batches must not depend on the memory given.
+constexpr size_t kMostKeysPerBatch = 2000;
+constexpr size_t kMostKeyBytesPerBatch = size_t{100} << 10;
+
+// Without an index every statement reads the table, so past a few statements a scan is cheaper.
+constexpr size_t kMostKeysWithoutIndex = 500;
+
+// A lookup that cannot spell all of a key brings other rows too. So many for each key are harmless.
+constexpr uint64_t kRowsPerKey = 16;
+
+// Gives each key to a lookup or to the scan. Once a scan is needed, it takes all later keys too.
+class RowSearch {
+ public:
+  // For presence alone, duplicates are no fault and no absence may stay uncertain.
+  enum class Goal { rows, presence };
+
+  // The row is packed, and empty for an uncertain absence. A certain absence is not passed on.
+  using Handler = std::function<void(uint64_t ordinal, std::string_view row)>;
+
+  RowSearch(Snapshots& snapshots, Side side, Goal goal, Handler handler)
+      : snapshots_(snapshots),
+        side_(side),
+        table_(snapshots.tables()[side]),
+        goal_(goal),
+        handler_(std::move(handler)) {}
+
+  void run(const DifferenceSource& wanted) {
+    wanted([this](const Difference& difference) { add(difference); });
+    settle_batch(count_ == batch_.size());
+    if (sift_) {
+      scan();
+    }
+  }
+
+ private:
+  void add(const Difference& difference) {
+    if (batch_.size() == kMostKeysPerBatch || batch_bytes_ > kMostKeyBytesPerBatch) {
+      settle_batch(false);
+    }
+    const uint64_t ordinal = count_++;
+    if (sift_ || table_.is_text_file || lookups_cost_a_scan_) {
+      leave_to_scan(ordinal, difference.key);
+      return;
+    }
+    batch_.push_back({.key = difference.key, .raw_keys = difference.raw_keys});
+    batch_bytes_ += std::max({difference.key.size(), difference.raw_keys[source_side].size(),
+                              difference.raw_keys[target_side].size()});
+  }
+
+  void settle_batch(bool is_only_batch) {
+    if (batch_.empty()) {
+      return;
+    }
+    const uint64_t first = count_ - batch_.size();
+    KeyLookup lookup(snapshots_, side_, batch_);
+    const bool is_few = is_only_batch && batch_.size() <= kMostKeysWithoutIndex;
+    if (lookup.is_possible() && (is_few || lookup.has_index())) {
+      look_up(lookup, first);
+    } else {
+      for (size_t i = 0; i < batch_.size(); ++i) {
+        leave_to_scan(first + i, batch_[i].key);
+      }
+    }
+    batch_.clear();
+    batch_bytes_ = 0;
+  }
+
+  void look_up(KeyLookup& lookup, uint64_t first) {
+    rows_looked_up_ +=
+        lookup.run([&](size_t position, Row row) { handler_(first + position, pack(row)); });
+    lookups_cost_a_scan_ = rows_looked_up_ > std::max(table_.estimated_rows, count_ * kRowsPerKey);
+    if (const auto position = goal_ == Goal::rows ? lookup.first_duplicate() : std::nullopt) {
+      throw duplicate(batch_[*position].key);
+    }
+    for (size_t i = 0; i < batch_.size(); ++i) {
+      if (lookup.is_unsure(i) && goal_ == Goal::rows) {
+        handler_(first + i, "");
+      } else if (lookup.is_unsure(i)) {
+        leave_to_scan(first + i, batch_[i].key);
+      }
+    }
+  }
+
+  void leave_to_scan(uint64_t ordinal, std::string_view key) {
+    if (!sift_) {
+      sift_.emplace(snapshots_, side_);
+    }
+    sift_->add(ordinal, key);
+  }
+
+  void scan() {
+    std::optional<std::string> lowest_duplicate;
+    sift_->run([&](const KeySift::Match& match) {
+      if (match.rows > 1 && (!lowest_duplicate || match.key < *lowest_duplicate)) {
+        lowest_duplicate = match.key;
+      }
+      handler_(match.ordinal, match.packed_row);
+    });
+    if (lowest_duplicate && goal_ == Goal::rows) {
+      throw duplicate(*lowest_duplicate);
+    }
+  }
+
+  Error duplicate(std::string_view key) const {
+    const std::string values = decode_key(key);
+    return config_error("DUPLICATE_KEYS",
+                        "the key ({}) is held more than once; change the key or the filter so that "
+                        "each row has its own",
+                        key_text(snapshots_.plan().key_names(), unpack(values)));
+  }
+
+  Snapshots& snapshots_;
+  Side side_;
+  const Table& table_;
+  Goal goal_;
+  Handler handler_;
+  uint64_t count_ = 0;
+  std::vector<Difference> batch_;  // The latest keys.
+  size_t batch_bytes_ = 0;
+  uint64_t rows_looked_up_ = 0;
+  bool lookups_cost_a_scan_ = false;
+  std::optional<KeySift> sift_;
+};
+
+DifferenceSource each_of(std::span<const Difference> differences) {
+  return
+      [differences](const DifferenceVisitor& visit) { std::ranges::for_each(differences, visit); };
+}
+
+}  // namespace
+
+FoundRows::FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted)
+    : spill_(snapshots.workspace().shared->spill_folder),
+      rows_(snapshots.workspace().search_memory(), spill_, snapshots.workspace().stop) {
+  RowSearch(snapshots, side, RowSearch::Goal::rows, [this](uint64_t ordinal, std::string_view row) {
+    rows_.add(ordinal_key(ordinal), row);
+  }).run(wanted);
+  rows_.finish();
+  has_more_ = reader_.emplace(rows_).advance();
+}
+
+FoundRow FoundRows::next() {
+  if (const std::string key = ordinal_key(ordinal_++); !has_more_ || reader_->key() != key) {
+    return {};
+  }
+  FoundRow found{.is_certain = !reader_->payload().empty()};
+  if (found.is_certain) {
+    found.packed = reader_->payload();
+  }
+  has_more_ = reader_->advance();
+  return found;
+}
+
+std::vector<FoundRow> find_rows(Snapshots& snapshots, Side side,
+                                std::span<const Difference> wanted) {
+  FoundRows rows(snapshots, side, each_of(wanted));
+  std::vector<FoundRow> found(wanted.size());
+  std::ranges::generate(found, [&] { return rows.next(); });
+  return found;
+}
+
+std::vector<bool> find_presence(Snapshots& snapshots, Side side,
+                                std::span<const Difference> wanted) {
+  std::vector<bool> present(wanted.size());
+  RowSearch(snapshots, side, RowSearch::Goal::presence, [&](uint64_t ordinal, std::string_view) {
+    present[ordinal] = true;
+  }).run(each_of(wanted));
+  return present;
+}
+
+}  // namespace lockstep

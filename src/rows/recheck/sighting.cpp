@@ -1,0 +1,37 @@
+#include "rows/recheck/sighting.h"
+
+#include "rows/difference_list.h"
+#include "rows/recheck/row_finder.h"
+#include "value/packing.h"
+
+namespace lockstep {
+
+std::optional<DifferenceKind> Sighting::kind() const {
+  if (rows[source_side].empty()) {
+    return rows[target_side].empty() ? std::nullopt : std::optional(only_in(target_side));
+  }
+  return rows[target_side].empty() ? only_in(source_side) : DifferenceKind::changed;
+}
+
+void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
+                const std::function<void(const Sighting&)>& visit) {
+  const DifferenceSpool wanted(earlier, snapshots.workspace());
+  Both<std::optional<FoundRows>> found_rows;
+  snapshots.on_both([&](Side side) {
+    found_rows[side].emplace(snapshots, side,
+                             [&](const DifferenceVisitor& each) { wanted.for_each(each); });
+  });
+  Both<std::vector<Value>> rows;
+  wanted.for_each([&](const Difference& difference) {
+    const Both<FoundRow> found{found_rows[source_side]->next(), found_rows[target_side]->next()};
+    for (const Side side : kSides) {
+      unpack(found[side].packed ? std::string_view(*found[side].packed) : "", rows[side]);
+    }
+    Sighting sighting{difference, {rows[source_side], rows[target_side]}};
+    sighting.is_conclusive = sighting.kind() == difference.kind ||
+                             (found[source_side].is_certain && found[target_side].is_certain);
+    visit(sighting);
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,109 @@
+#include "rows/stream/field_diff.h"
+
+#include "rows/row_encoder.h"
+#include "rows/stream/partition_join.h"
+#include "sql/keyed_lookup.h"
+#include "value/packing.h"
+
+namespace lockstep {
+namespace {
+
+// Stages one side's nominated rows whole.
+class RowFetch {
+ public:
+  RowFetch(Snapshots& snapshots, Side side, const Nominees& nominees, SpillFile& spill)
+      : snapshots_(snapshots),
+        side_(side),
+        nominees_(nominees),
+        spill_(spill),
+        encoder_(snapshots.plan(), side) {}
+
+  Staging run(const FirstPass& first_pass) {
+    const Plan& plan = snapshots_.plan();
+    if (plan.key_size > 0 && nominees_.are_few() &&
+        (plan.tables[side_]->is_text_file || has_index_on(*plan.tables[side_], plan.key(side_)))) {
+      Staging staging = begin();
+      snapshots_.look_up(side_, plan.key(side_), nominees_.raw_keys(side_),
+                         [&](Row row) { add(row, staging); });
+      // A key that no literal can spell, such as invalid text, is left to the scan.
+      if (seen_ == nominees_.totals(side_)) {
+        return staging;
+      }
+    }
+    Staging staging = begin();
+    snapshots_.workspace().progress->rows_expected += first_pass.totals.rows;
+    snapshots_.scan(side_, [&](Row row) { add(row, staging); }, first_pass.conditions);
+    if (seen_ != first_pass.totals) {
+      throw runtime_error("DATA_CHANGED",
+                          "the rows changed between two passes over them; run again while nothing "
+                          "writes to them, and keep volatile functions out of queries");
+    }
+    return staging;
+  }
+
+ private:
+  Staging begin() {
+    seen_ = {};
+    return {snapshots_.workspace().staging_memory(), spill_, {}};
+  }
+
+  void add(Row row, Staging& staging) {
+    encoder_.encode(row);
+    seen_.add(encoder_.hash());
+    if (nominees_.may_contain(encoder_.key())) {
+      packed_.clear();
+      for (const Value& value : row) {
+        pack(value, packed_);
+      }
+      staging.add(staging.partition_of(encoder_.route()), encoder_.key(), packed_.view());
+    }
+  }
+
+  Snapshots& snapshots_;
+  Side side_;
+  const Nominees& nominees_;
+  SpillFile& spill_;
+  RowEncoder encoder_;
+  Totals seen_;
+  Bytes packed_;
+};
+
+// The filter also lets through rows that were never nominated. They are equal, or already counted
+// as missing, and so leave no trace here.
+void decide(const KeyTable& table, bool has_key, Findings& findings) {
+  Both<std::vector<Value>> rows;
+  for (size_t i = 0; i < table.size(); ++i) {
+    const KeyTable::Entry entry = table[i];
+    for (const Side side : kSides) {
+      unpack(entry.payloads[side], rows[side]);
+    }
+    const auto [fewer, more] = std::ranges::minmax(entry.counts);
+    if (has_key && fewer > 0) {
+      findings.add_pair(entry.key, {rows[source_side], rows[target_side]});
+    } else if (!has_key && fewer < more) {
+      const Side side = entry.counts[source_side] == more ? source_side : target_side;
+      findings.add_surplus(side, rows[side], more - fewer);
+    }
+  }
+}
+
+}  // namespace
+
+void diff_fields(Snapshots& snapshots, const Nominees& nominees, const Both<FirstPass>& first_pass,
+                 Findings& findings) {
+  const Workspace& workspace = snapshots.workspace();
+  Both<SpillFile> spills{SpillFile(workspace.shared->spill_folder),
+                         SpillFile(workspace.shared->spill_folder)};
+  Both<std::optional<Staging>> rows;
+  snapshots.on_both([&](Side side) {
+    rows[side] = RowFetch(snapshots, side, nominees, spills[side]).run(first_pass[side]);
+  });
+  PartitionJoin join(workspace.join_memory(), spills[source_side], workspace.stop);
+  for (size_t partition = 0; partition < rows[source_side]->partitions(); ++partition) {
+    join.join({&*rows[source_side], &*rows[target_side]}, partition, [&](const KeyTable& table) {
+      decide(table, snapshots.plan().key_size > 0, findings);
+    });
+  }
+}
+
+}  // namespace lockstep

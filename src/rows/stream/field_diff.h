@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rows/findings.h"
+#include "rows/snapshots.h"
+#include "rows/stream/nominees.h"
+
+namespace lockstep {
+
+// What a pass over one side read, so that a second pass can read the same and be held to it.
+struct FirstPass {
+  std::vector<std::string> conditions;
+  Totals totals;
+};
+
+// Reads the nominees' rows again, by keyed lookup or else by a second scan, and decides every one
+// of them. Throws DATA_CHANGED if the rows are no longer those that the first pass saw.
+void diff_fields(Snapshots& snapshots, const Nominees& nominees, const Both<FirstPass>& first_pass,
+                 Findings& findings);
+
+}  // namespace lockstep

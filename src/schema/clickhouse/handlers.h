@@ -1,9 +1,0 @@
-#pragma once
-
-#include "schema/handler.h"
-
-namespace lockstep::schema::clickhouse {
-
-const Handler* find_handler(std::string_view kind);
-
-}  // namespace lockstep::schema::clickhouse

@@ -1,0 +1,145 @@
+#include "schema/states/state.h"
+
+#include <sys/stat.h>
+
+#include <future>
+
+#include "base/text.h"
+#include "schema/model/snapshot_file.h"
+
+namespace lockstep::schema {
+namespace {
+
+constexpr std::string_view kModelsPrefix = "models:";
+
+enum class Source { database, snapshot, sql, models };
+
+Source source_of(const std::string& state) {
+  const std::string lower = to_lower(state);
+  struct stat status{};
+  if (contains(state, "://")) {
+    return Source::database;
+  }
+  if (state.starts_with(kModelsPrefix) || lower.ends_with(".py") || contains(state, ".py:")) {
+    return Source::models;
+  }
+  const bool exists = stat(state.c_str(), &status) == 0;
+  if (lower.ends_with(".sql") || S_ISDIR(status.st_mode)) {
+    return Source::sql;
+  }
+  if (lower.ends_with(".json")) {
+    return Source::snapshot;
+  }
+  if (!exists) {
+    throw config_error("INVALID_STATE",
+                       "there is no file '{}'; a state is a database URL, a .json snapshot, a .sql "
+                       "file or a folder of them, a .py file, or models:MODULE:BASE",
+                       state);
+  }
+  return Source::database;
+}
+
+Snapshot read_stored(const std::string& state, Source source, const SessionOptions& session) {
+  if (source == Source::snapshot) {
+    return read_snapshot(state);
+  }
+  const Location location = parse_location(state);
+  const Engine& engine = engine_at(location);
+  try {
+    return engine.read(location, session);
+  } catch (const Error& error) {
+    throw error.within(location.display());
+  }
+}
+
+Declaration read_declared_sql(const std::string& path) {
+  Declaration declaration = read_sql_files(path);
+  for (const SqlFile& file : declaration.files) {
+    if (file.text.starts_with("-- lockstep migration,")) {
+      throw config_error("INVALID_STATE",
+                         "{} is a migration, whose rollback would run too; give the snapshot.json "
+                         "beside it",
+                         file.name);
+    }
+  }
+  return declaration;
+}
+
+}  // namespace
+
+std::vector<Snapshot> StateReader::read(const std::vector<std::string>& states) {
+  std::vector<Source> sources;
+  std::vector<std::future<Snapshot>> stored(states.size());
+  for (size_t i = 0; i < states.size(); ++i) {
+    sources.push_back(source_of(states[i]));
+    if (sources[i] == Source::database || sources[i] == Source::snapshot) {
+      stored[i] =
+          std::async(std::launch::async, read_stored, states[i], sources[i], options_.session);
+    }
+  }
+
+  std::vector<Snapshot> snapshots(states.size());
+  const Snapshot* peer = nullptr;
+  for (size_t i = 0; i < states.size(); ++i) {
+    if (stored[i].valid()) {
+      snapshots[i] = stored[i].get();
+      peer = peer == nullptr ? &snapshots[i] : peer;
+    }
+  }
+
+  const Engine& engine = engine_beside(peer);
+  // Models come last, since they may use what the other state creates.
+  for (const Source source : {Source::sql, Source::models}) {
+    for (size_t i = 0; i < states.size(); ++i) {
+      if (sources[i] == source) {
+        const size_t prefix = states[i].starts_with(kModelsPrefix) ? kModelsPrefix.size() : 0;
+        const Declaration declaration = sources[i] == Source::sql
+                                            ? read_declared_sql(states[i])
+                                            : export_models(states[i].substr(prefix), engine,
+                                                            options_.models, options_.session.stop);
+        snapshots[i] = scratch(engine, peer).load(declaration);
+      }
+    }
+  }
+  return snapshots;
+}
+
+const Engine& StateReader::engine_beside(const Snapshot* peer) const {
+  const Engine* asked = options_.engine.empty() ? nullptr : &engine_named(options_.engine);
+  if (peer != nullptr) {
+    if (asked != nullptr && asked->name() != peer->engine) {
+      throw config_error("ENGINE_MISMATCH", "--engine is {}, but a state is of {}", asked->name(),
+                         peer->engine);
+    }
+    return engine_named(peer->engine);
+  }
+  if (asked != nullptr) {
+    return *asked;
+  }
+  return options_.scratch.empty() ? engine_named(kDefaultEngine)
+                                  : engine_at(parse_location(options_.scratch));
+}
+
+Scratch& StateReader::scratch(const Engine& engine, const Snapshot* peer) {
+  if (!scratch_) {
+    ScratchOptions options{.session = options_.session, .peer = peer, .offline = options_.offline};
+    if (options_.offline && !options_.scratch.empty()) {
+      throw config_error("INVALID_OPTION", "--offline uses no server; give either it or --scratch");
+    }
+    if (!options_.scratch.empty()) {
+      options.location = parse_location(options_.scratch);
+      if (!engine.accepts(*options.location)) {
+        throw config_error("ENGINE_MISMATCH", "--scratch must be the URL of a {} server",
+                           engine.name());
+      }
+    }
+    scratch_ = engine.open_scratch(options);
+  }
+  return *scratch_;
+}
+
+std::vector<Notice> StateReader::notices() const {
+  return scratch_ ? scratch_->notices : std::vector<Notice>();
+}
+
+}  // namespace lockstep::schema

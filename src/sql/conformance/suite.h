@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/verdict.h"
+#include "source/location.h"
+#include "source/session.h"
+#include "sql/conformance/check.h"
+
+namespace lockstep::conformance {
+
+struct SuiteResult {
+  std::string engine;  // Its name in the verification matrix.
+  std::string version;
+  Guards guards = Guards::on;
+  std::vector<Check> checks;
+
+  size_t count(Outcome outcome) const;
+
+  // Those that failed, or with the guards off those that passed although they need one.
+  size_t surprises() const;
+
+  Verdict verdict() const { return surprises() == 0 ? Verdict::match : Verdict::mismatch; }
+};
+
+// Runs the checks in scratch tables of the location's default schema, which are dropped again
+// however it ends. Without the guards, only the checks that have one are run.
+SuiteResult run_suite(const Location& location, const SessionOptions& options, Guards guards);
+
+}  // namespace lockstep::conformance

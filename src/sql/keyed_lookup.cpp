@@ -1,0 +1,123 @@
+#include "sql/keyed_lookup.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "value/packing.h"
+
+namespace lockstep {
+namespace {
+
+// Within every engine's limit on the size of a statement.
+constexpr size_t kMostKeyBytesPerStatement = 20'000;
+
+std::string one_of(const Dialect& dialect, const Column& column,
+                   const std::vector<std::string>& literals) {
+  std::string condition = dialect.is_any_of(column, literals);
+  return column.loose_equality ? condition + " AND " + dialect.exact_match(column, literals)
+                               : condition;
+}
+
+std::string any_key(const Dialect& dialect, const std::vector<const Column*>& key,
+                    std::span<const std::string> raw_keys) {
+  std::vector<std::string> alternatives;
+  std::vector<std::string> literals;
+  std::vector<Value> values;
+  for (const std::string& raw_key : raw_keys) {
+    unpack(raw_key, values);
+    if (key.size() == 1 && !values[0].is_null()) {
+      literals.push_back(dialect.literal(*key[0], values[0]));
+    } else {
+      alternatives.push_back(exact_condition(dialect, key, values));
+    }
+  }
+  if (!literals.empty()) {
+    alternatives.push_back(one_of(dialect, *key[0], literals));
+  }
+  return '(' + join(alternatives, " OR ") + ')';
+}
+
+size_t batch_size(std::span<const std::string> raw_keys, size_t most_keys) {
+  size_t count = 0;
+  for (size_t bytes = 0;
+       count < std::min(raw_keys.size(), most_keys) && bytes < kMostKeyBytesPerStatement;) {
+    bytes += raw_keys[count++].size();
+  }
+  return count;
+}
+
+// A text file has no SQL to narrow its rows. A key of another type may have any spelling in it.
+void sift(Connection& connection, const Select& select, const std::vector<const Column*>& key,
+          std::span<const std::string> raw_keys, const RowHandler& handler) {
+  const auto is_typed = [](const Value& value) {
+    return !value.is_null() && value.tag != Tag::text;
+  };
+  const bool wants_all = std::ranges::any_of(
+      raw_keys, [&](const std::string& raw) { return std::ranges::any_of(unpack(raw), is_typed); });
+  const std::unordered_set<std::string_view> wanted(raw_keys.begin(), raw_keys.end());
+  std::vector<size_t> places;
+  for (const Column* column : key) {
+    places.push_back(std::ranges::find(select.columns, column) - select.columns.begin());
+  }
+  Bytes packed;
+  connection.read(select, [&](Row row) {
+    packed.clear();
+    for (const size_t place : places) {
+      pack(row[place], packed);
+    }
+    if (wants_all || wanted.contains(packed.view())) {
+      handler(row);
+    }
+  });
+}
+
+}  // namespace
+
+bool has_index_on(const Table& table, const std::vector<const Column*>& key) {
+  const auto in_key = [&](const std::string& name) {
+    return std::ranges::find(key, name, &Column::name) != key.end();
+  };
+  return std::ranges::any_of(table.indexes, [&](const Index& index) {
+    const auto leading = static_cast<size_t>(std::ranges::find_if_not(index.columns, in_key) -
+                                             index.columns.begin());
+    return leading > 0 &&
+           (leading >= key.size() || (index.unique && leading == index.columns.size()));
+  });
+}
+
+std::string exact_condition(const Dialect& dialect, const std::vector<const Column*>& columns,
+                            Row values) {
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const Column& column = *columns[i];
+    parts.push_back(values[i].is_null()
+                        ? dialect.is_null(column)
+                        : one_of(dialect, column, {dialect.literal(column, values[i])}));
+  }
+  return join(parts, " AND ");
+}
+
+void for_each_lookup(const Dialect& dialect, const Select& select,
+                     const std::vector<const Column*>& key, std::span<const std::string> raw_keys,
+                     const std::function<void(const Select&)>& visit) {
+  while (!raw_keys.empty()) {
+    const size_t count = batch_size(raw_keys, dialect.most_keys(key.size()));
+    Select batch = select;
+    batch.conditions.push_back(any_key(dialect, key, raw_keys.first(count)));
+    visit(batch);
+    raw_keys = raw_keys.subspan(count);
+  }
+}
+
+void look_up(Connection& connection, const Select& select, const std::vector<const Column*>& key,
+             std::span<const std::string> raw_keys, const RowHandler& handler) {
+  if (select.table->is_text_file && !raw_keys.empty()) {
+    sift(connection, select, key, raw_keys, handler);
+    return;
+  }
+  for_each_lookup(connection.dialect(), select, key, raw_keys,
+                  [&](const Select& batch) { connection.read(batch, handler); });
+}
+
+}  // namespace lockstep

@@ -30,7 +30,8 @@ void note_unused_fields(const CompareOptions& options, RunResult& result) {
       const bool is_without = table.has_notice("TABLE_MISSING_IN_TARGET") ||
                               std::ranges::count(table.unused_fields, field.first) > 0;
       tables_without += is_without ? 1 : 0;
-      compared.insert(compared.end(), table.footing.columns.begin(), table.footing.columns.end());
+      compared.insert(compared.end(), table.compared_scope.columns.begin(),
+                      table.compared_scope.columns.end());
     }
     if (tables_without == result.tables.size()) {
       const std::string& renamed = field.second.target;

@@ -17,11 +17,11 @@ Baseline merge(const Baselines& baselines, const std::string& scope, Store& stor
   const TableResult& last = baselines.results[0].table;
   if (!std::ranges::all_of(baselines.results, [&](const StoredResult& each) {
         return each.scope == scope && each.table.key == last.key &&
-               each.table.footing == last.footing;
+               each.table.compared_scope == last.compared_scope;
       })) {
     return {};
   }
-  return {last.watermark, last.key, last.footing,
+  return {last.watermark, last.key, last.compared_scope,
           [&store, ids = baselines.ids](const DifferenceVisitor& visit) {
             for (const int64_t id : ids) {
               stored_differences(store, id, {.is_open = true})(visit);

@@ -77,24 +77,26 @@ void run_migrations(const MigrationTarget& target, const TravelRequest& request,
       runner ? migrate::standings(target.migrations(), runner->history()) : read_standings(target);
   migrate::Goal goal = request.goal;
   goal.reverts_adopted |= request.dry_run;
-  const auto itinerary = migrate::plan_itinerary(target.migrations(), standings, goal);
-  const auto note = [&](const migrate::Leg& leg) { outcome.ran.push_back(leg.migration->file); };
+  const auto plan = migrate::plan_migrations(target.migrations(), standings, goal);
+  const auto note = [&](const migrate::PlannedMigration& planned) {
+    outcome.ran.push_back(planned.migration->file);
+  };
   if (request.baseline) {
-    require_adoptable(target, standings, itinerary.legs.size(), outcome);
+    require_adoptable(target, standings, plan.migrations.size(), outcome);
     if (runner) {
-      runner->adopt(itinerary.legs);
+      runner->adopt(plan.migrations);
     }
-    std::ranges::for_each(itinerary.legs, note);
+    std::ranges::for_each(plan.migrations, note);
   } else if (runner) {
-    runner->travel(itinerary, [&](const migrate::Leg& leg) {
-      note(leg);
-      request.finished(leg.migration->file);
+    runner->carry_out(plan, [&](const migrate::PlannedMigration& planned) {
+      note(planned);
+      request.finished(planned.migration->file);
     });
   } else {
-    outcome.sql = migrate::format_legs(itinerary.legs, target.driver());
-    std::ranges::for_each(itinerary.legs, note);
+    outcome.sql = migrate::format_migrations(plan.migrations, target.driver());
+    std::ranges::for_each(plan.migrations, note);
   }
-  outcome.summary = summary_of(request, itinerary.legs.size());
+  outcome.summary = summary_of(request, plan.migrations.size());
 }
 
 void read_migration_status(const MigrationTarget& target, MigrateOutcome& outcome) {

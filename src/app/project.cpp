@@ -163,7 +163,7 @@ TableJob Project::job_for(const StoredResult& result, const SensitiveFields& sen
   TableJob job = job_for(mapping);
   job.reads_all_rows = false;
   if (!result.table.error) {
-    job.options.footing = result.table.footing;
+    job.options.compared_scope = result.table.compared_scope;
   }
   for (const Side side : kSides) {
     if (database_of(job.locations[side]) != database_of(result.table.locations[side])) {

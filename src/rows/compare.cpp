@@ -35,7 +35,7 @@ std::optional<TargetFacts> compare_once(const Baseline& baseline, const Connecti
   if (!options.watermark.empty()) {
     result.watermark = watermark.emplace(snapshots, options).reached();
     result.partial = !baseline.watermark.empty() && !result.watermark.empty() &&
-                     baseline.key == result.key && baseline.footing == result.footing;
+                     baseline.key == result.key && baseline.compared_scope == result.compared_scope;
   }
   Findings findings(snapshots.plan(), workspace);
   const StreamOutcome outcome = result.partial

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "base/quantities.h"
-#include "rows/recheck/sighting.h"
+#include "rows/recheck/rechecked_row.h"
 #include "value/key.h"
 #include "value/packing.h"
 
@@ -108,11 +108,11 @@ void Findings::add_surplus(Side side, Row row, uint64_t copies) {
   }
 }
 
-bool Findings::add_sighting(const Sighting& sighting, Motion motion) {
-  const Difference& earlier = sighting.earlier;
-  const Both<Row>& rows = sighting.rows;
-  const std::optional<DifferenceKind> kind = sighting.kind();
-  if (!sighting.is_conclusive) {
+bool Findings::add_rechecked(const RecheckedRow& rechecked, Motion motion) {
+  const Difference& earlier = rechecked.earlier;
+  const Both<Row>& rows = rechecked.rows;
+  const std::optional<DifferenceKind> kind = rechecked.kind();
+  if (!rechecked.is_conclusive) {
     add_unproved(earlier);
     return true;
   }
@@ -187,7 +187,7 @@ void describe_plan(const Plan& plan, TableResult& result) {
       plan.tables[source_side]->has_snapshot && plan.tables[target_side]->has_snapshot;
   result.notices = plan.notices;
   result.unused_fields = plan.unused_fields;
-  result.footing = footing_of(plan);
+  result.compared_scope = compared_scope_of(plan);
 }
 
 }  // namespace lockstep

@@ -12,7 +12,7 @@
 
 namespace lockstep {
 
-struct Sighting;
+struct RecheckedRow;
 
 // Collects a table's differences: counts them all, groups them by cause and lists the first.
 class Findings {
@@ -32,7 +32,7 @@ class Findings {
   enum class Motion { ignored, unsettles };
 
   // Returns whether the key still differs, as far as is proved.
-  bool add_sighting(const Sighting& sighting, Motion motion);
+  bool add_rechecked(const RecheckedRow& rechecked, Motion motion);
 
   void add_tolerated(uint64_t rows) { counts_.within_tolerance += rows; }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "rows/plan/footing.h"
+#include "rows/plan/compared_scope.h"
 #include "rows/side.h"
 #include "source/table.h"
 #include "value/form.h"
@@ -72,7 +72,7 @@ struct CompareOptions {
   std::string watermark_overlap;  // A number; for times, a duration.
 
   // Of the comparison whose keys are being looked at again.
-  std::optional<Footing> footing;
+  std::optional<ComparedScope> compared_scope;
 };
 
 // A filter that demands both. Either may be empty.

@@ -11,7 +11,7 @@
 #include "base/verdict.h"
 #include "rows/difference.h"
 #include "rows/options.h"
-#include "rows/plan/footing.h"
+#include "rows/plan/compared_scope.h"
 #include "value/hash.h"
 
 namespace lockstep {
@@ -76,7 +76,7 @@ struct TableResult {
 
   DifferenceSource for_each_difference = [](const auto&) {};  // Those that are listed.
 
-  Footing footing;
+  ComparedScope compared_scope;
   std::string watermark;        // From which the next run may begin.
   std::string configuration;    // The mapping as it ran, in JSON.
   Both<std::string> locations;  // Without their secrets.

@@ -76,8 +76,8 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
   open_tables();
   fit_text_files(tables_, options, workspace.with_values);
   plan_ = make_plan(tables_, options);
-  if (options.footing) {
-    confirm_footing(plan_, *options.footing);
+  if (options.compared_scope) {
+    confirm_scope(plan_, *options.compared_scope);
   }
   if (connections.same_database && compares_with_itself(plan_)) {
     throw config_error("NOTHING_COMPARED",

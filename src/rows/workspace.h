@@ -57,7 +57,7 @@ struct Workspace {
   size_t staging_memory() const { return memory / 16 * 5; }  // For each side.
   size_t join_memory() const { return memory / 8; }
   size_t listing_memory() const { return memory / 8; }
-  size_t nominee_memory() const { return memory / 8; }
+  size_t candidate_memory() const { return memory / 8; }
   // Looking keys up again takes one of these for the keys, and up to four for each side.
   size_t search_memory() const { return memory / 16; }
 };

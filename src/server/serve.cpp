@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "config/variables.h"
-#include "server/background/chore.h"
+#include "server/background/periodic_task.h"
 #include "server/background/scheduler.h"
 #include "server/routes/router.h"
 
@@ -70,14 +70,15 @@ void serve(const ProjectPaths& paths, const ListenOptions& listening, const RunS
   greet(site, listening, listener);
 
   // Each of these is used by those below it, and so ends after them.
-  Chore announcing("the webhook", 10s,
-                   [&](const std::stop_token& stop) { webhook.deliver_pending(stop); });
+  PeriodicTask announcing("the webhook", 10s,
+                          [&](const std::stop_token& stop) { webhook.deliver_pending(stop); });
   ActiveRuns runs(site, [&] { announcing.wake(); });
   Scheduler scheduler(site, runs);
-  const Chore scheduling("the schedule", 5s, [&](const std::stop_token& stop) {
+  const PeriodicTask scheduling("the schedule", 5s, [&](const std::stop_token& stop) {
     start_all_due(site, scheduler, runs, stop);
   });
-  const Chore pruning("pruning", 1h, [&](const std::stop_token& stop) { prune(site, stop); });
+  const PeriodicTask pruning("pruning", 1h,
+                             [&](const std::stop_token& stop) { prune(site, stop); });
   Services services{site, runs, webhook};
   Router router(services);
   listener.serve([&](const Request& request) { return router.answer(request); },

@@ -63,7 +63,7 @@ void write_side(const TableResult& table, Side side, JsonWriter& json) {
   json.key(to_string(side))
       .begin_object()
       .member("table", table.names[side])
-      .member("address", table.footing.addresses[side])
+      .member("address", table.compared_scope.addresses[side])
       .member("rows", table.totals[side].rows)
       .member("hash_sum", format_hash(table.totals[side].sum))
       .end_object();
@@ -72,7 +72,7 @@ void write_side(const TableResult& table, Side side, JsonWriter& json) {
 void read_side(const Json& json, Side side, TableResult& table) {
   const std::string sum = json.at("hash_sum");
   table.names[side] = json.at("table");
-  table.footing.addresses[side] = json.at("address");
+  table.compared_scope.addresses[side] = json.at("address");
   table.totals[side] = {json.at("rows"),
                         Hash128{std::stoull(sum.substr(0, 16), nullptr, 16)} << 64 |
                             std::stoull(sum.substr(16), nullptr, 16)};
@@ -101,8 +101,8 @@ void read_summary(const Json& json, TableResult& table) {
                         error.at("code"), error.at("message").get<std::string>());
   }
   json.at("key").get_to(table.key);
-  json.at("compared_columns").get_to(table.footing.columns);
-  json.at("types").get_to(table.footing.types);
+  json.at("compared_columns").get_to(table.compared_scope.columns);
+  json.at("types").get_to(table.compared_scope.types);
   json.at("listed_columns").get_to(table.listed_columns);
   table.key_identity = parse_key_identity(json.at("key_identity").get<std::string>());
   table.strategy = parse_strategy(json.at("strategy").get<std::string>());
@@ -136,8 +136,8 @@ std::string encode_summary(const TableResult& table) {
   json.member("error", table.error)
       .member("key", table.key)
       .member("listed_columns", table.listed_columns)
-      .member("compared_columns", table.footing.columns)
-      .member("types", table.footing.types)
+      .member("compared_columns", table.compared_scope.columns)
+      .member("types", table.compared_scope.types)
       .member("key_identity", to_string(table.key_identity))
       .member("strategy", to_string(table.strategy))
       .member("has_snapshot", table.has_snapshot)

@@ -8,8 +8,8 @@
 #include <random>
 
 #include "base/text.h"
+#include "rows/recheck/rechecked_row.h"
 #include "rows/recheck/row_finder.h"
-#include "rows/recheck/sighting.h"
 #include "source/engine.h"
 #include "support/errors.h"
 #include "support/workplace.h"
@@ -154,11 +154,11 @@ TEST(Growth, KeysAreVisitedAsTheyCameWithTheirOwnRows) {
   const std::vector<Difference> keys = shuffled_ids(kRows + 100);
   size_t visits = 0;
   const auto each = [&](const DifferenceVisitor& visit) { std::ranges::for_each(keys, visit); };
-  look_again(looking.open(), each, [&](const Sighting& sighting) {
-    ASSERT_EQ(sighting.earlier.key, keys.at(visits++).key);
-    const int64_t id = unpack(decode_key(sighting.earlier.key))[0].integer;
+  look_again(looking.open(), each, [&](const RecheckedRow& rechecked) {
+    ASSERT_EQ(rechecked.earlier.key, keys.at(visits++).key);
+    const int64_t id = unpack(decode_key(rechecked.earlier.key))[0].integer;
     const auto value_on = [&](Side side) {
-      return sighting.rows[side].empty() ? 0 : sighting.rows[side][1].integer;
+      return rechecked.rows[side].empty() ? 0 : rechecked.rows[side][1].integer;
     };
     ASSERT_EQ(value_on(source_side), id <= kRows ? -id : 0);
     ASSERT_EQ(value_on(target_side), id % 2 == 0 ? -id : 0);

@@ -1,6 +1,6 @@
 #include "rows/recheck/incremental.h"
 
-#include "rows/recheck/sighting.h"
+#include "rows/recheck/rechecked_row.h"
 
 namespace lockstep {
 namespace {
@@ -46,8 +46,8 @@ StreamOutcome compare_changes(Snapshots& snapshots, const Watermark& watermark,
   suspects.finish();
   look_again(
       snapshots, [&](const DifferenceVisitor& visit) { for_each_key(suspects, visit); },
-      [&](const Sighting& sighting) {
-        findings.add_sighting(sighting, Findings::Motion::ignored);
+      [&](const RecheckedRow& rechecked) {
+        findings.add_rechecked(rechecked, Findings::Motion::ignored);
       });
 
   outcome.notices.push_back(

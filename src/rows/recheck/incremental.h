@@ -11,7 +11,7 @@ namespace lockstep {
 struct Baseline {
   std::string watermark;  // Empty if there is nothing to build on.
   std::vector<std::string> key;
-  Footing footing;
+  ComparedScope compared_scope;
   DifferenceSource open;
 };
 

@@ -1,7 +1,7 @@
 #include "rows/recheck/recheck.h"
 
 #include "rows/findings.h"
-#include "rows/recheck/sighting.h"
+#include "rows/recheck/rechecked_row.h"
 
 namespace lockstep {
 namespace {
@@ -15,8 +15,8 @@ void recheck_once(const Connections& connections, const CompareOptions& options,
     findings.set_target_facts(*target);
   }
   Counts earlier = result.counts;
-  look_again(snapshots, result.for_each_difference, [&](const Sighting& sighting) {
-    earlier.in_flight += findings.add_sighting(sighting, Findings::Motion::unsettles) ? 0 : 1;
+  look_again(snapshots, result.for_each_difference, [&](const RecheckedRow& rechecked) {
+    earlier.in_flight += findings.add_rechecked(rechecked, Findings::Motion::unsettles) ? 0 : 1;
   });
   snapshots.finish();
   findings.finish(result);
@@ -37,7 +37,7 @@ void recheck_lag(const Connections& connections, const CompareOptions& options,
   }
   CompareOptions same_key = options;
   same_key.key = result.key;
-  same_key.footing = result.footing;
+  same_key.compared_scope = result.compared_scope;
   for (int round = 0; round < options.rechecks && result.counts.differences() > 0; ++round) {
     sleep_unless_cancelled(options.recheck_delay, workspace.stop);
     recheck_once(connections, same_key, workspace, target, result);
@@ -51,11 +51,11 @@ void recheck_keys(const Connections& connections, const CompareOptions& options,
   describe_plan(snapshots.plan(), result);
   result.partial = true;
   Findings findings(snapshots.plan(), workspace);
-  look_again(snapshots, open, [&](const Sighting& sighting) {
+  look_again(snapshots, open, [&](const RecheckedRow& rechecked) {
     for (const Side side : kSides) {
-      result.totals[side].rows += sighting.rows[side].empty() ? 0 : 1;
+      result.totals[side].rows += rechecked.rows[side].empty() ? 0 : 1;
     }
-    judge(!findings.add_sighting(sighting, Findings::Motion::ignored));
+    judge(!findings.add_rechecked(rechecked, Findings::Motion::ignored));
   });
   snapshots.finish();
   findings.finish(result);

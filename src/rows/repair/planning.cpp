@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "rows/recheck/rechecked_row.h"
 #include "rows/recheck/row_finder.h"
-#include "rows/recheck/sighting.h"
 #include "rows/repair/rehearsal.h"
 #include "rows/repair/row_reading.h"
 #include "rows/row_comparer.h"
@@ -17,27 +17,27 @@ class Planner {
   Planner(Snapshots& snapshots, TableRepair& repair)
       : snapshots_(snapshots), repair_(repair), comparer_(repair.plan) {}
 
-  void add(const Sighting& sighting) {
-    const auto kind = sighting.kind();
+  void add(const RecheckedRow& rechecked) {
+    const auto kind = rechecked.kind();
     const bool agrees = kind == DifferenceKind::changed
-                            ? comparer_.compare(sighting.rows) != RowComparer::Outcome::changed
-                            : !kind && sighting.is_conclusive;
+                            ? comparer_.compare(rechecked.rows) != RowComparer::Outcome::changed
+                            : !kind && rechecked.is_conclusive;
     if (agrees) {
       ++repair_.converged;
       return;
     }
-    RowRepair row{.key = sighting.earlier.key};
-    if (sighting.earlier.unsettled) {
+    RowRepair row{.key = rechecked.earlier.key};
+    if (rechecked.earlier.unsettled) {
       row.withheld = "they were still changing during the run";
-    } else if (kind != sighting.earlier.kind) {
+    } else if (kind != rechecked.earlier.kind) {
       row.withheld = "they differ in another way than they did in the run";
     } else if (kind == DifferenceKind::changed) {
       plan_update(row);
     } else {
-      plan_presence(sighting.earlier, row);
+      plan_presence(rechecked.earlier, row);
     }
     if (row.is_pending()) {
-      row.rows = {pack(sighting.rows[source_side]), pack(sighting.rows[target_side])};
+      row.rows = {pack(rechecked.rows[source_side]), pack(rechecked.rows[target_side])};
     }
     repair_.rows.push_back(std::move(row));
   }
@@ -157,7 +157,7 @@ TableRepair plan_repair(Snapshots& snapshots, const CompareOptions& options,
   repair.dialect = &target.dialect();
 
   Planner planner(snapshots, repair);
-  look_again(snapshots, open, [&](const Sighting& sighting) { planner.add(sighting); });
+  look_again(snapshots, open, [&](const RecheckedRow& rechecked) { planner.add(rechecked); });
   for (const Side side : kSides) {
     planner.confirm_absence(side);
   }

@@ -11,22 +11,22 @@ namespace {
 // Stages one side's nominated rows whole.
 class RowFetch {
  public:
-  RowFetch(Snapshots& snapshots, Side side, const Nominees& nominees, SpillFile& spill)
+  RowFetch(Snapshots& snapshots, Side side, const CandidateKeys& candidates, SpillFile& spill)
       : snapshots_(snapshots),
         side_(side),
-        nominees_(nominees),
+        candidates_(candidates),
         spill_(spill),
         encoder_(snapshots.plan(), side) {}
 
   Staging run(const FirstPass& first_pass) {
     const Plan& plan = snapshots_.plan();
-    if (plan.key_size > 0 && nominees_.are_few() &&
+    if (plan.key_size > 0 && candidates_.are_few() &&
         (plan.tables[side_]->is_text_file || has_index_on(*plan.tables[side_], plan.key(side_)))) {
       Staging staging = begin();
-      snapshots_.look_up(side_, plan.key(side_), nominees_.raw_keys(side_),
+      snapshots_.look_up(side_, plan.key(side_), candidates_.raw_keys(side_),
                          [&](Row row) { add(row, staging); });
       // A key that no literal can spell, such as invalid text, is left to the scan.
-      if (seen_ == nominees_.totals(side_)) {
+      if (seen_ == candidates_.totals(side_)) {
         return staging;
       }
     }
@@ -50,7 +50,7 @@ class RowFetch {
   void add(Row row, Staging& staging) {
     encoder_.encode(row);
     seen_.add(encoder_.hash());
-    if (nominees_.may_contain(encoder_.key())) {
+    if (candidates_.may_contain(encoder_.key())) {
       packed_.clear();
       for (const Value& value : row) {
         pack(value, packed_);
@@ -61,7 +61,7 @@ class RowFetch {
 
   Snapshots& snapshots_;
   Side side_;
-  const Nominees& nominees_;
+  const CandidateKeys& candidates_;
   SpillFile& spill_;
   RowEncoder encoder_;
   Totals seen_;
@@ -89,14 +89,14 @@ void decide(const KeyTable& table, bool has_key, Findings& findings) {
 
 }  // namespace
 
-void diff_fields(Snapshots& snapshots, const Nominees& nominees, const Both<FirstPass>& first_pass,
-                 Findings& findings) {
+void diff_fields(Snapshots& snapshots, const CandidateKeys& candidates,
+                 const Both<FirstPass>& first_pass, Findings& findings) {
   const Workspace& workspace = snapshots.workspace();
   Both<SpillFile> spills{SpillFile(workspace.shared->spill_folder),
                          SpillFile(workspace.shared->spill_folder)};
   Both<std::optional<Staging>> rows;
   snapshots.on_both([&](Side side) {
-    rows[side] = RowFetch(snapshots, side, nominees, spills[side]).run(first_pass[side]);
+    rows[side] = RowFetch(snapshots, side, candidates, spills[side]).run(first_pass[side]);
   });
   PartitionJoin join(workspace.join_memory(), spills[source_side], workspace.stop);
   for (size_t partition = 0; partition < rows[source_side]->partitions(); ++partition) {

@@ -5,7 +5,7 @@
 
 #include "rows/findings.h"
 #include "rows/snapshots.h"
-#include "rows/stream/nominees.h"
+#include "rows/stream/candidate_keys.h"
 
 namespace lockstep {
 
@@ -15,9 +15,9 @@ struct FirstPass {
   Totals totals;
 };
 
-// Reads the nominees' rows again, by keyed lookup or else by a second scan, and decides every one
+// Reads the candidates' rows again, by keyed lookup or else by a second scan, and decides every one
 // of them. Throws DATA_CHANGED if the rows are no longer those that the first pass saw.
-void diff_fields(Snapshots& snapshots, const Nominees& nominees, const Both<FirstPass>& first_pass,
-                 Findings& findings);
+void diff_fields(Snapshots& snapshots, const CandidateKeys& candidates,
+                 const Both<FirstPass>& first_pass, Findings& findings);
 
 }  // namespace lockstep

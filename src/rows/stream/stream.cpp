@@ -15,13 +15,13 @@ TargetFacts facts_of(const KeyScan& target, const Plan& plan) {
   return facts;
 }
 
-void file_entry(const KeyTable::Entry& entry, bool has_key, Nominees& nominees,
+void file_entry(const KeyTable::Entry& entry, bool has_key, CandidateKeys& candidates,
                 Findings& findings) {
   const auto staged = [&](Side side) { return KeyScan::Staged::from(entry.payloads[side]); };
   if (!has_key) {
-    nominees.mark(entry.key);
+    candidates.mark(entry.key);
   } else if (entry.counts[source_side] > 0 && entry.counts[target_side] > 0) {
-    nominees.add(entry.key, {staged(source_side), staged(target_side)});
+    candidates.add(entry.key, {staged(source_side), staged(target_side)});
   } else {
     const Side side = entry.counts[source_side] > 0 ? source_side : target_side;
     findings.add_unpaired(side, entry.key, staged(side).raw_key, staged(side).hash);
@@ -51,8 +51,8 @@ std::unique_ptr<KeyScan> scan_keys(Snapshots& snapshots, Side side,
 }
 
 // Everything that needs the staged keys, which are gone when it returns.
-Nominees scan_and_match(Snapshots& snapshots, const Both<std::vector<std::string>>& conditions,
-                        Findings& findings, StreamOutcome& outcome) {
+CandidateKeys scan_and_match(Snapshots& snapshots, const Both<std::vector<std::string>>& conditions,
+                             Findings& findings, StreamOutcome& outcome) {
   const Plan& plan = snapshots.plan();
   const Workspace& workspace = snapshots.workspace();
   Both<SpillFile> spills{SpillFile(workspace.shared->spill_folder),
@@ -66,15 +66,16 @@ Nominees scan_and_match(Snapshots& snapshots, const Both<std::vector<std::string
     findings.set_target_facts(facts_of(*scans[target_side], plan));
   }
 
-  Nominees nominees(workspace.nominee_memory(),
-                    std::max(outcome.totals[source_side].rows, outcome.totals[target_side].rows));
+  CandidateKeys candidates(
+      workspace.candidate_memory(),
+      std::max(outcome.totals[source_side].rows, outcome.totals[target_side].rows));
   PartitionJoin join(workspace.join_memory(), spills[source_side], workspace.stop);
   KeyMatch match(plan, {scans[source_side].get(), scans[target_side].get()}, join);
   match.run([&](const KeyTable::Entry& entry) {
-    file_entry(entry, plan.key_size > 0, nominees, findings);
+    file_entry(entry, plan.key_size > 0, candidates, findings);
   });
   outcome.notices = match.notices();
-  return nominees;
+  return candidates;
 }
 
 }  // namespace
@@ -82,13 +83,13 @@ Nominees scan_and_match(Snapshots& snapshots, const Both<std::vector<std::string
 StreamOutcome compare_streams(Snapshots& snapshots, Findings& findings,
                               const Both<std::vector<std::string>>& conditions) {
   StreamOutcome outcome;
-  const Nominees nominees = scan_and_match(snapshots, conditions, findings, outcome);
-  if (!nominees.are_few()) {
+  const CandidateKeys candidates = scan_and_match(snapshots, conditions, findings, outcome);
+  if (!candidates.are_few()) {
     // The next threads may allocate in other arenas than those that held the keys.
     release_free_memory();
   }
-  if (!nominees.empty()) {
-    diff_fields(snapshots, nominees,
+  if (!candidates.empty()) {
+    diff_fields(snapshots, candidates,
                 {FirstPass{conditions[source_side], outcome.totals[source_side]},
                  FirstPass{conditions[target_side], outcome.totals[target_side]}},
                 findings);

@@ -15,58 +15,59 @@ Changes::Changes(const Engine& engine, const Snapshot& from, const Snapshot& to,
 }
 
 void Changes::compare() {
-  const auto record = [&](const std::string& id, const Object& object, Fate fate) {
-    if (fate != Fate::kept) {
-      changes_.emplace_hint(changes_.end(), id, Change{.fate = fate});
+  const auto record = [&](const std::string& id, const Object& object, ChangeAction action) {
+    if (action != ChangeAction::kept) {
+      changes_.emplace_hint(changes_.end(), id, Change{.action = action});
     }
-    if (fate >= Fate::reshaped && fate != Fate::created) {
+    if (action >= ChangeAction::reshaped && action != ChangeAction::created) {
       unpropagated_.push_back(&object);
     }
   };
   auto next = to_.objects.begin();
   for (const auto& [id, before] : from_.objects) {
     for (; next != to_.objects.end() && next->first < id; ++next) {
-      record(next->first, next->second, Fate::created);
+      record(next->first, next->second, ChangeAction::created);
     }
     if (next == to_.objects.end() || next->first != id) {
-      record(id, before, Fate::dropped);
+      record(id, before, ChangeAction::dropped);
       continue;
     }
     const Object& after = (next++)->second;
     if (before.parent != after.parent) {
-      record(id, before, Fate::rebuilt);
+      record(id, before, ChangeAction::rebuilt);
     } else if (!differences(before, after).empty()) {
       record(id, before, engine_.handler(before).diff(before, after, *this));
     }
   }
   for (; next != to_.objects.end(); ++next) {
-    record(next->first, next->second, Fate::created);
+    record(next->first, next->second, ChangeAction::created);
   }
 }
 
 void Changes::propagate(const Object& cause) {
   const std::string id = cause.id();
   const auto react = [&](const Object& object) {
-    return fate(object.id()) >= Fate::rebuilt ? Fate::kept
-                                              : engine_.handler(object).react(object, cause, *this);
+    return action(object.id()) >= ChangeAction::rebuilt
+               ? ChangeAction::kept
+               : engine_.handler(object).react(object, cause, *this);
   };
   engine_.handler(cause).escalate(cause, *this);
   for (const Object* child : links(Side::from).children(id)) {
-    raise(child->id(), vanishes(id) ? Fate::rebuilt : react(*child), cause);
+    raise(child->id(), vanishes(id) ? ChangeAction::rebuilt : react(*child), cause);
   }
   for (const Object* dependent : links(Side::from).dependents(id)) {
     raise(dependent->id(), react(*dependent), cause);
   }
 }
 
-void Changes::raise(const std::string& id, Fate fate, const Object& cause) {
-  if (fate <= this->fate(id)) {
+void Changes::raise(const std::string& id, ChangeAction action, const Object& cause) {
+  if (action <= this->action(id)) {
     return;
   }
   const auto root = changes_.find(cause.id());
   const bool is_root = root == changes_.end() || root->second.cause.empty();
-  changes_[id] = {.fate = fate, .cause = is_root ? cause.id() : root->second.cause};
-  if (fate >= Fate::reshaped) {
+  changes_[id] = {.action = action, .cause = is_root ? cause.id() : root->second.cause};
+  if (action >= ChangeAction::reshaped) {
     unpropagated_.push_back(&from_.at(id));
   }
 }
@@ -76,19 +77,19 @@ const Links& Changes::links(Side side) const {
   return links ? *links : links.emplace(state(side));
 }
 
-Fate Changes::fate(std::string_view id) const {
+ChangeAction Changes::action(std::string_view id) const {
   const auto found = changes_.find(id);
-  return found == changes_.end() ? Fate::kept : found->second.fate;
+  return found == changes_.end() ? ChangeAction::kept : found->second.action;
 }
 
 bool Changes::appears(std::string_view id) const {
-  const Fate found = fate(id);
-  return found == Fate::created || found == Fate::rebuilt;
+  const ChangeAction found = action(id);
+  return found == ChangeAction::created || found == ChangeAction::rebuilt;
 }
 
 bool Changes::vanishes(std::string_view id) const {
-  const Fate found = fate(id);
-  return found == Fate::dropped || found == Fate::rebuilt;
+  const ChangeAction found = action(id);
+  return found == ChangeAction::dropped || found == ChangeAction::rebuilt;
 }
 
 bool Changes::is_folded(const Object& object, Side side) const {

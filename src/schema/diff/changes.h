@@ -9,11 +9,11 @@
 
 namespace lockstep::schema {
 
-// The fate of every object on the way from one state to another. The states must outlive it.
+// The action of every object on the way from one state to another. The states must outlive it.
 class Changes {
  public:
   struct Change {
-    Fate fate = Fate::kept;
+    ChangeAction action = ChangeAction::kept;
     std::string cause;  // The id of the object that it reacts to, unless it differs itself.
   };
 
@@ -29,7 +29,7 @@ class Changes {
   // All but the kept objects, by id.
   const std::map<std::string, Change, std::less<>>& all() const { return changes_; }
 
-  Fate fate(std::string_view id) const;
+  ChangeAction action(std::string_view id) const;
   bool appears(std::string_view id) const;   // Created or rebuilt.
   bool vanishes(std::string_view id) const;  // Dropped or rebuilt.
 
@@ -40,8 +40,8 @@ class Changes {
   std::vector<std::string> differences(const Object& from, const Object& to) const;
   bool differs(const Object& from, const Object& to, std::string_view attribute) const;
 
-  // For Handler::escalate. A fate that is already as drastic stays.
-  void raise(const std::string& id, Fate fate, const Object& cause);
+  // For Handler::escalate. An action that is already as drastic stays.
+  void raise(const std::string& id, ChangeAction action, const Object& cause);
 
  private:
   void compare();

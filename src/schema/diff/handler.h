@@ -12,7 +12,7 @@ class Steps;
 
 // What becomes of an object. The first four are those of an object that both states have, from the
 // mildest; planning only ever moves it down the list.
-enum class Fate {
+enum class ChangeAction {
   kept,
   altered,   // In place.
   reshaped,  // In place, but what depends on it gets to react.
@@ -41,13 +41,14 @@ class Handler {
   // and called only where two specs differ as they stand.
   virtual Spec canonicalize(const Object& object, const Snapshot& state) const = 0;
 
-  // The fate of an object whose canonical forms differ. Other objects' fates are not known yet.
-  virtual Fate diff(const Object& from, const Object& to, const Changes& changes) const = 0;
+  // The action of an object whose canonical forms differ. Other objects' actions are not known yet.
+  virtual ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const = 0;
 
-  // The least fate of an object whose parent or need, `cause`, is reshaped, rebuilt or dropped.
-  virtual Fate react(const Object& from, const Object& cause, const Changes& changes) const = 0;
+  // The least action of an object whose parent or need, `cause`, is reshaped, rebuilt or dropped.
+  virtual ChangeAction react(const Object& from, const Object& cause,
+                             const Changes& changes) const = 0;
 
-  // Called when the object is reshaped, rebuilt or dropped, to raise the fate of what it needs.
+  // Called when the object is reshaped, rebuilt or dropped, to raise the action of what it needs.
   virtual void escalate(const Object& /*from*/, Changes& /*changes*/) const {}
 
   // Whether the statement that creates (Side::to) or drops (Side::from) its parent covers it.

@@ -156,21 +156,21 @@ std::vector<Rename> resolve_renames(const Engine& engine, const std::vector<std:
 }
 
 std::vector<Notice> rename_hints(const Changes& changes) {
-  const auto candidates = [&](Fate fate, Side side) {
+  const auto candidates = [&](ChangeAction action, Side side) {
     std::multimap<std::string, const Object*> found;
     for (const auto& [id, change] : changes.all()) {
-      if (change.fate == fate && (kind_of(id) == kTable || kind_of(id) == kColumn)) {
+      if (change.action == action && (kind_of(id) == kTable || kind_of(id) == kColumn)) {
         const Object& object = changes.state(side).at(id);
-        if (changes.fate(object.parent) != fate) {
+        if (changes.action(object.parent) != action) {
           found.emplace(likeness(changes, object, side), &object);
         }
       }
     }
     return found;
   };
-  auto created = candidates(Fate::created, Side::to);
+  auto created = candidates(ChangeAction::created, Side::to);
   std::vector<Notice> hints;
-  for (const auto& [key, before] : candidates(Fate::dropped, Side::from)) {
+  for (const auto& [key, before] : candidates(ChangeAction::dropped, Side::from)) {
     const auto similar = created.lower_bound(key);
     if (similar == created.end() || similar->first != key) {
       continue;

@@ -79,7 +79,7 @@ Step& Steps::create(const Object& to, std::string type, int phase) {
 
 Step& Steps::drop(const Object& from, std::string type, int phase) {
   Step& step = add(from, std::move(type), phase).signal(released(from.parent));
-  step.operation.takes_away = changes_.fate(from.id()) == Fate::dropped;
+  step.operation.takes_away = changes_.action(from.id()) == ChangeAction::dropped;
   const Links::Objects covered = covered_by(from, Side::from);
   for (const Object* object : covered) {
     step.signal(freed(object->id())).wait_for(released(object->id()));
@@ -100,7 +100,7 @@ Step& Steps::alter(const Object& from, const Object& to, std::string type, int p
   step.wait_for(fmt::format("alteration {} {}", count, id));
   step.signal(fmt::format("alteration {} {}", ++count, id));
   step.wait_for(ready(to.parent));
-  if (changes_.fate(id) == Fate::reshaped) {
+  if (changes_.action(id) == ChangeAction::reshaped) {
     step.wait_for(released(id));
   }
   for (const std::string& need : to.needs) {
@@ -124,7 +124,7 @@ std::vector<Operation> emit(const Changes& changes) {
     const Object* from = changes.from().find(id);
     const Object* to = changes.to().find(id);
     const Handler& handler = changes.engine().handler(from != nullptr ? *from : *to);
-    if (change.fate < Fate::rebuilt) {
+    if (change.action < ChangeAction::rebuilt) {
       handler.alter(*from, *to, steps);
       continue;
     }

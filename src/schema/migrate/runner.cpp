@@ -13,22 +13,23 @@ using Status = Event::Status;
 
 constexpr std::chrono::milliseconds kBetweenLockAttempts{100};
 
-Event event_of(const Leg& leg, Status status, size_t count) {
-  Statements done = leg.statements().first(count);
+Event event_of(const PlannedMigration& planned, Status status, size_t count) {
+  Statements done = planned.statements().first(count);
   if (status == Status::stopped && std::ranges::all_of(done, &Statement::is_setting)) {
     done = {};
   }
-  return {.number = leg.migration->number,
-          .file = leg.migration->file,
-          .checksum = leg.migration->checksum,
-          .direction = leg.direction,
+  return {.number = planned.migration->number,
+          .file = planned.migration->file,
+          .checksum = planned.migration->checksum,
+          .direction = planned.direction,
           .status = status,
           .statements = done.size(),
           .statements_checksum = checksum_of(done)};
 }
 
-Event progress_of(const Leg& leg, size_t count) {
-  return event_of(leg, count == leg.statements().size() ? Status::done : Status::stopped, count);
+Event progress_of(const PlannedMigration& planned, size_t count) {
+  return event_of(planned, count == planned.statements().size() ? Status::done : Status::stopped,
+                  count);
 }
 
 // Whether the server's answer never came.
@@ -37,15 +38,15 @@ bool is_unanswered(const Error& error) {
          error.code() == "SERVER_STALLED" || error.code() == "PROTOCOL_ERROR";
 }
 
-Error with_progress(const Error& error, const Leg& leg, size_t count) {
-  const size_t kept = event_of(leg, Status::stopped, count).statements;
+Error with_progress(const Error& error, const PlannedMigration& planned, size_t count) {
+  const size_t kept = event_of(planned, Status::stopped, count).statements;
   const std::string progress =
       is_unanswered(error) ? "`lockstep migrate status` tells how far it got"
       : kept == 0          ? "no statement of this migration took effect"
                            : fmt::format(
                         "{} of {} took effect; mend the cause or the later ones, and run again to "
                                  "go on from there",
-                        kept, count_of(leg.statements().size(), "statement"));
+                        kept, count_of(planned.statements().size(), "statement"));
   return {error.error_class(), error.code(), fmt::format("{}; {}", error.what(), progress)};
 }
 
@@ -85,17 +86,18 @@ Session& Runner::worker() {
   return *worker_;
 }
 
-void Runner::travel(const Itinerary& itinerary, const std::function<void(const Leg&)>& finished) {
-  if (itinerary.accepted.empty() && itinerary.legs.empty()) {
+void Runner::carry_out(const MigrationPlan& plan,
+                       const std::function<void(const PlannedMigration&)>& finished) {
+  if (plan.accepted.empty() && plan.migrations.empty()) {
     return;
   }
-  for (const Migration* migration : itinerary.accepted) {
+  for (const Migration* migration : plan.accepted) {
     history_->note(event_of({migration, Direction::up}, Status::accepted, 0));
   }
   try {
-    for (const Leg& leg : itinerary.legs) {
-      run(leg);
-      finished(leg);
+    for (const PlannedMigration& planned : plan.migrations) {
+      run(planned);
+      finished(planned);
     }
   } catch (const std::exception&) {
     worker_.reset();
@@ -105,22 +107,22 @@ void Runner::travel(const Itinerary& itinerary, const std::function<void(const L
   history_->flush();
 }
 
-void Runner::adopt(const std::vector<Leg>& legs) {
-  for (const Leg& leg : legs) {
-    history_->note(event_of(leg, Status::baseline, 0));
+void Runner::adopt(const std::vector<PlannedMigration>& migrations) {
+  for (const PlannedMigration& planned : migrations) {
+    history_->note(event_of(planned, Status::baseline, 0));
   }
   history_->flush();
 }
 
-void Runner::run(const Leg& leg) {
-  const Statements statements = leg.statements();
-  for (size_t i = 0; i < leg.start; ++i) {
+void Runner::run(const PlannedMigration& planned) {
+  const Statements statements = planned.statements();
+  for (size_t i = 0; i < planned.start; ++i) {
     if (statements[i].is_setting) {
-      send(leg, i);
+      send(planned, i);
     }
   }
   bool is_recorded = false;
-  for (size_t begin = leg.start, end = 0; begin < statements.size(); begin = end) {
+  for (size_t begin = planned.start, end = 0; begin < statements.size(); begin = end) {
     throw_if_cancelled(options_.stop);
     const Statements batch = first_batch(statements.subspan(begin));
     end = begin + batch.size();
@@ -128,18 +130,18 @@ void Runner::run(const Leg& leg) {
     try {
       if (!is_recorded) {
         end = begin + 1;
-        send(leg, begin);
+        send(planned, begin);
       } else if (batch.front().transactional) {
-        run_transaction(leg, begin, end);
+        run_transaction(planned, begin, end);
       } else {
-        run_alone(leg, begin);
+        run_alone(planned, begin);
       }
     } catch (const Error& error) {
-      throw with_progress(error, leg, begin);
+      throw with_progress(error, planned, begin);
     }
   }
   if (!is_recorded) {
-    history_->note(progress_of(leg, statements.size()));
+    history_->note(progress_of(planned, statements.size()));
   }
   // A migration must do the same whether or not another ran just before it.
   if (std::ranges::any_of(statements, &Statement::is_setting)) {
@@ -147,40 +149,41 @@ void Runner::run(const Leg& leg) {
   }
 }
 
-void Runner::run_transaction(const Leg& leg, size_t begin, size_t end) {
+void Runner::run_transaction(const PlannedMigration& planned, size_t begin, size_t end) {
   history_->flush();
   worker().begin();
   for (size_t i = begin; i < end; ++i) {
-    send(leg, i);
+    send(planned, i);
   }
   try {
-    worker().commit_with(history_->insert(progress_of(leg, end)));
+    worker().commit_with(history_->insert(progress_of(planned, end)));
   } catch (const Error& error) {
-    throw error.within(leg.migration->upgrade.source.name);
+    throw error.within(planned.migration->upgrade.source.name);
   }
 }
 
-void Runner::run_alone(const Leg& leg, size_t index) {
+void Runner::run_alone(const PlannedMigration& planned, size_t index) {
   worker();
-  history_->note(event_of(leg, Status::running, index));
+  history_->note(event_of(planned, Status::running, index));
   history_->flush();
   try {
-    send(leg, index);
+    send(planned, index);
   } catch (const Error& error) {
     if (!is_unanswered(error)) {
-      history_->note(event_of(leg, Status::stopped, index));
+      history_->note(event_of(planned, Status::stopped, index));
     }
     throw;
   }
-  history_->note(progress_of(leg, index + 1));
+  history_->note(progress_of(planned, index + 1));
 }
 
-void Runner::send(const Leg& leg, size_t index) {
-  const Statement& statement = leg.statements()[index];
+void Runner::send(const PlannedMigration& planned, size_t index) {
+  const Statement& statement = planned.statements()[index];
   try {
     worker().execute(statement.sql);
   } catch (const Error& error) {
-    throw error.within(fmt::format("{}:{}", leg.migration->upgrade.source.name, statement.line));
+    throw error.within(
+        fmt::format("{}:{}", planned.migration->upgrade.source.name, statement.line));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "schema/migrate/itinerary.h"
+#include "schema/migrate/migration_plan.h"
 
 namespace lockstep::schema::migrate {
 
@@ -24,18 +24,19 @@ class Runner {
   // As it was when the lock was taken.
   const History& history() const { return *history_; }
 
-  // Calls `finished` after each leg. An error says how far its migration got.
-  void travel(const Itinerary& itinerary, const std::function<void(const Leg&)>& finished);
+  // Calls `finished` after each migration. An error says how far its migration got.
+  void carry_out(const MigrationPlan& plan,
+                 const std::function<void(const PlannedMigration&)>& finished);
 
-  // Records the legs as applied, and runs nothing.
-  void adopt(const std::vector<Leg>& legs);
+  // Records the migrations as applied, and runs nothing.
+  void adopt(const std::vector<PlannedMigration>& migrations);
 
  private:
   void take_lock(const LockOptions& lock);
-  void run(const Leg& leg);
-  void run_transaction(const Leg& leg, size_t begin, size_t end);
-  void run_alone(const Leg& leg, size_t index);
-  void send(const Leg& leg, size_t index);
+  void run(const PlannedMigration& planned);
+  void run_transaction(const PlannedMigration& planned, size_t begin, size_t end);
+  void run_alone(const PlannedMigration& planned, size_t index);
+  void send(const PlannedMigration& planned, size_t index);
   Session& worker();
 
   const Driver& driver_;

@@ -42,16 +42,16 @@ class PartHandler : public Handler {
   Spec canonicalize(const Object& object, const Snapshot& /*state*/) const override {
     return canonical(object.kind, "", object.spec);
   }
-  Fate diff(const Object& /*from*/, const Object& /*to*/,
-            const Changes& /*changes*/) const override {
-    return Fate::reshaped;
+  ChangeAction diff(const Object& /*from*/, const Object& /*to*/,
+                    const Changes& /*changes*/) const override {
+    return ChangeAction::reshaped;
   }
-  Fate react(const Object& /*from*/, const Object& /*cause*/,
-             const Changes& /*changes*/) const override {
-    return Fate::kept;
+  ChangeAction react(const Object& /*from*/, const Object& /*cause*/,
+                     const Changes& /*changes*/) const override {
+    return ChangeAction::kept;
   }
   void escalate(const Object& from, Changes& changes) const override {
-    changes.raise(from.parent, Fate::reshaped, from);
+    changes.raise(from.parent, ChangeAction::reshaped, from);
   }
   bool is_folded(const Object& /*object*/, Side /*side*/,
                  const Changes& /*changes*/) const override {
@@ -70,9 +70,9 @@ class RelationHandler : public Handler {
   }
 
   // The server finds what a relation uses by name each time.
-  Fate react(const Object& /*from*/, const Object& /*cause*/,
-             const Changes& /*changes*/) const override {
-    return Fate::kept;
+  ChangeAction react(const Object& /*from*/, const Object& /*cause*/,
+                     const Changes& /*changes*/) const override {
+    return ChangeAction::kept;
   }
 
   std::vector<std::string> claims(const Object& object) const override {
@@ -111,9 +111,9 @@ class RelationHandler : public Handler {
 
 class TableHandler : public RelationHandler {
  public:
-  Fate diff(const Object& /*from*/, const Object& /*to*/,
-            const Changes& /*changes*/) const override {
-    return Fate::reshaped;
+  ChangeAction diff(const Object& /*from*/, const Object& /*to*/,
+                    const Changes& /*changes*/) const override {
+    return ChangeAction::reshaped;
   }
 
   void alter(const Object& /*from*/, const Object& to, Steps& steps) const override {
@@ -137,9 +137,9 @@ class TableHandler : public RelationHandler {
 
 class DictionaryHandler : public RelationHandler {
  public:
-  Fate diff(const Object& /*from*/, const Object& /*to*/,
-            const Changes& /*changes*/) const override {
-    return Fate::altered;
+  ChangeAction diff(const Object& /*from*/, const Object& /*to*/,
+                    const Changes& /*changes*/) const override {
+    return ChangeAction::altered;
   }
 
   void alter(const Object& from, const Object& to, Steps& steps) const override {
@@ -174,22 +174,23 @@ Names view_changes(const Object& from, const Object& to, const Changes& changes)
 
 class ViewHandler : public RelationHandler {
  public:
-  Fate diff(const Object& from, const Object& to, const Changes& changes) const override {
+  ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const override {
     const Names changed = view_changes(from, to, changes);
-    return changed.empty()                                            ? Fate::kept
-           : changed.contains("query") || changed.contains("columns") ? Fate::reshaped
-                                                                      : Fate::altered;
+    return changed.empty()                                            ? ChangeAction::kept
+           : changed.contains("query") || changed.contains("columns") ? ChangeAction::reshaped
+                                                                      : ChangeAction::altered;
   }
 
   // A view keeps the columns and types that it had when it was made, and casts to them.
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
     const Object& to = changes.to().at(from.id());
-    if (changes.fate(cause.id()) != Fate::reshaped ||
+    if (changes.action(cause.id()) != ChangeAction::reshaped ||
         (from.spec.has("columns") && to.spec.has("columns"))) {
-      return Fate::kept;
+      return ChangeAction::kept;
     }
     if (cause.kind != kTable) {
-      return Fate::reshaped;
+      return ChangeAction::reshaped;
     }
     const TableChange change = table_change(changes, cause.id());
     const Names used = mentions(from.spec["query"]);
@@ -199,7 +200,7 @@ class ViewHandler : public RelationHandler {
         std::ranges::any_of(change.columns, [&](const auto& column) {
           return column.second.contains(kType) && (uses_all || used.contains(column.first));
         });
-    return is_stale ? Fate::reshaped : Fate::kept;
+    return is_stale ? ChangeAction::reshaped : ChangeAction::kept;
   }
 
   void alter(const Object& from, const Object& to, Steps& steps) const override {
@@ -226,7 +227,7 @@ bool overwrites_rows(const Object& view, const Changes& changes) {
     return changes.differs(*before, view, "query");
   }
   const std::string target = read_whole(view.spec["to"], [](Cursor& in) { return in.relation(); });
-  return changes.fate(make_id(kTable, target)) != Fate::created;
+  return changes.action(make_id(kTable, target)) != ChangeAction::created;
 }
 
 class MaterializedViewHandler : public RelationHandler {
@@ -235,7 +236,7 @@ class MaterializedViewHandler : public RelationHandler {
     const Changes& changes = steps.changes();
     Relation view = relation_in(changes, Side::to, to);
     Step& step = steps.create(to, "create_" + to.kind, readers);
-    const bool is_rebuilt = changes.fate(to.id()) == Fate::rebuilt;
+    const bool is_rebuilt = changes.action(to.id()) == ChangeAction::rebuilt;
     if (is_rebuilt && to.spec.has("append") && to.spec.has("to")) {
       view.spec.set("start", "EMPTY");  // A refresh out of turn would add its rows a second time.
     }
@@ -249,10 +250,10 @@ class MaterializedViewHandler : public RelationHandler {
     step.sql("{}", create_statement(view));
   }
 
-  Fate diff(const Object& from, const Object& to, const Changes& changes) const override {
+  ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const override {
     Names changed = view_changes(from, to, changes);
     if (changed.empty()) {
-      return Fate::kept;
+      return ChangeAction::kept;
     }
     const auto outputs = [](const Object& view) {
       return read_whole(view.spec["query"], read_query).outputs;
@@ -269,7 +270,7 @@ class MaterializedViewHandler : public RelationHandler {
     }
     std::erase_if(changed,
                   [](const auto& name) { return is_listed(name, "comment security owner"); });
-    return changed.empty() ? Fate::altered : Fate::rebuilt;
+    return changed.empty() ? ChangeAction::altered : ChangeAction::rebuilt;
   }
 
   void alter(const Object& from, const Object& to, Steps& steps) const override {

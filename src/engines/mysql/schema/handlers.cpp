@@ -18,8 +18,12 @@ class BaseHandler : public Handler {
   Spec canonicalize(const Object& object, const Snapshot&) const override {
     return canonical_spec(object);
   }
-  Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::altered; }
-  Fate react(const Object&, const Object&, const Changes&) const override { return Fate::kept; }
+  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::altered;
+  }
+  ChangeAction react(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::kept;
+  }
 };
 
 class TableHandler : public BaseHandler {
@@ -58,15 +62,15 @@ class PartHandler : public BaseHandler {
 
 class ColumnHandler : public PartHandler {
  public:
-  Fate diff(const Object& from, const Object& to, const Changes& changes) const override {
+  ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const override {
     const auto differs = [&](std::string_view attribute) {
       return changes.differs(from, to, attribute);
     };
     return differs(kType) || differs(kCollation) || differs(kGenerated) || differs(kNotNull) ||
                    contains(from.spec[kExtra], "AUTO_INCREMENT") !=
                        contains(to.spec[kExtra], "AUTO_INCREMENT")
-               ? Fate::reshaped
-               : Fate::altered;
+               ? ChangeAction::reshaped
+               : ChangeAction::altered;
   }
 
   void escalate(const Object& from, Changes& changes) const override {
@@ -79,14 +83,17 @@ class ColumnHandler : public PartHandler {
 // Indexes and checks.
 class KeyHandler : public PartHandler {
  public:
-  Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::rebuilt; }
+  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::rebuilt;
+  }
 };
 
 class ForeignKeyHandler : public KeyHandler {
  public:
   // The server lets neither the columns at its ends nor the index that it refers to change.
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
-    return outlives_index(from, cause, changes) ? Fate::kept : Fate::rebuilt;
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
+    return outlives_index(from, cause, changes) ? ChangeAction::kept : ChangeAction::rebuilt;
   }
 
   bool is_folded(const Object& key, Side side, const Changes& changes) const override {
@@ -99,13 +106,13 @@ class ForeignKeyHandler : public KeyHandler {
 // Views, triggers and routines. The server resolves their names when they run.
 class ProgramHandler : public BaseHandler {
  public:
-  Fate diff(const Object& from, const Object&, const Changes&) const override {
-    return from.kind == kView ? Fate::altered : Fate::rebuilt;
+  ChangeAction diff(const Object& from, const Object&, const Changes&) const override {
+    return from.kind == kView ? ChangeAction::altered : ChangeAction::rebuilt;
   }
 
   // A new trigger fires last, so those that follow it must be made again.
-  Fate react(const Object&, const Object& cause, const Changes&) const override {
-    return cause.kind == kTrigger ? Fate::rebuilt : Fate::kept;
+  ChangeAction react(const Object&, const Object& cause, const Changes&) const override {
+    return cause.kind == kTrigger ? ChangeAction::rebuilt : ChangeAction::kept;
   }
 
   Undeclared undeclared(const Object&, const Snapshot&, const Snapshot&) const override {
@@ -144,7 +151,7 @@ class ProgramHandler : public BaseHandler {
   void drop(const Object& from, Steps& steps) const override {
     Step& step = steps.add(from, "drop_" + from.kind, drop_programs).outside_transaction();
     step.sql("DROP {} {}", to_upper(from.kind), quoted_name(from.name));
-    step.operation.takes_away = steps.changes().fate(from.id()) == Fate::dropped;
+    step.operation.takes_away = steps.changes().action(from.id()) == ChangeAction::dropped;
   }
 };
 

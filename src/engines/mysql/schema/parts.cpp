@@ -261,7 +261,7 @@ void change_together(const Object& table, const std::set<std::string>& ids, Step
                     std::move(clause));
   };
   for (const std::string& id : ids) {
-    if (changes.fate(id) == Fate::rebuilt && kind_of(id) != kColumn) {
+    if (changes.action(id) == ChangeAction::rebuilt && kind_of(id) != kColumn) {
       add(changes.from().find(id), nullptr);
       add(nullptr, changes.to().find(id));
     } else {
@@ -295,7 +295,7 @@ Clause replace_foreign_key(const Object& from, const Object& to, const Changes& 
 Step& change_alone(const Object& part, const Clause& clause, Steps& steps) {
   Step& step = steps.add(part, clause.type, clause.phase).outside_transaction();
   write_clauses(part.parent, {clause}, step.shows(clause.from, clause.to));
-  step.operation.takes_away = steps.changes().fate(part.id()) == Fate::dropped;
+  step.operation.takes_away = steps.changes().action(part.id()) == ChangeAction::dropped;
   return step;
 }
 
@@ -304,7 +304,7 @@ void change_foreign_key(const Object* from, const Object* to, Steps& steps) {
   const Object& key = to != nullptr ? *to : *from;
   const Object* old = changes.from().find(key.id());
   const bool stays = old != nullptr && awaits_successor(*old, changes);
-  const bool is_rebuilt = changes.fate(key.id()) == Fate::rebuilt;
+  const bool is_rebuilt = changes.action(key.id()) == ChangeAction::rebuilt;
   if (stays && is_rebuilt) {
     if (to != nullptr) {
       change_alone(key, replace_foreign_key(*old, *to, changes), steps);
@@ -333,7 +333,8 @@ void change_part(const Object* from, const Object* to, Steps& steps) {
   const std::set<std::string> tied = tied_changes(part.parent, changes);
   if (tied.contains(part.id())) {
     // A part that is rebuilt comes here twice.
-    if (part.id() == *tied.begin() && (to != nullptr || changes.fate(part.id()) == Fate::dropped)) {
+    if (part.id() == *tied.begin() &&
+        (to != nullptr || changes.action(part.id()) == ChangeAction::dropped)) {
       change_together(changes.to().at(part.parent), tied, steps);
     }
     return;

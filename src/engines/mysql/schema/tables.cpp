@@ -35,8 +35,9 @@ void repartition(const Object& from, const Object& to, Steps& steps) {
   };
   // The old partitioning ties down its columns and every unique key.
   const Links::Objects& parts = steps.changes().links(Side::from).children(from.id());
-  const bool parts_change = std::ranges::any_of(
-      parts, [&](const Object* part) { return steps.changes().fate(part->id()) != Fate::kept; });
+  const bool parts_change = std::ranges::any_of(parts, [&](const Object* part) {
+    return steps.changes().action(part->id()) != ChangeAction::kept;
+  });
   if (from.spec.has(kPartitioning) && (wanted.empty() || parts_change)) {
     add(drop_tables, "REMOVE PARTITIONING").shows(from.spec[kPartitioning], "none");
   }

@@ -23,7 +23,7 @@ class Ties {
     for (const Side side : {Side::from, Side::to}) {
       for (const Object* part : changes.links(side).children(table)) {
         if (part->kind != kForeignKey && part->kind != kTrigger &&
-            changes.fate(part->id()) != Fate::kept) {
+            changes.action(part->id()) != ChangeAction::kept) {
           changed_.push_back({part, side});
         }
       }
@@ -37,9 +37,10 @@ class Ties {
     tie_serving_indexes();
     tie_inputs();
     tie_generated_columns();
-    std::erase_if(ids_, [&](const std::string& id) { return changes_.fate(id) == Fate::kept; });
-    const bool is_several =
-        ids_.size() > 1 || (!ids_.empty() && changes_.fate(*ids_.begin()) == Fate::rebuilt);
+    std::erase_if(ids_,
+                  [&](const std::string& id) { return changes_.action(id) == ChangeAction::kept; });
+    const bool is_several = ids_.size() > 1 || (!ids_.empty() && changes_.action(*ids_.begin()) ==
+                                                                     ChangeAction::rebuilt);
     return is_several ? ids_ : Ids();
   }
 
@@ -82,10 +83,11 @@ class Ties {
   void tie_serving_indexes() {
     const bool is_needed = std::ranges::any_of(changed_, [&](const Changed& each) {
       return each.part->kind == kIndex &&
-             std::ranges::any_of(
-                 changes_.links(each.side).dependents(each.part->id()), [&](const Object* key) {
-                   return key->kind == kForeignKey && changes_.fate(key->id()) == Fate::kept;
-                 });
+             std::ranges::any_of(changes_.links(each.side).dependents(each.part->id()),
+                                 [&](const Object* key) {
+                                   return key->kind == kForeignKey &&
+                                          changes_.action(key->id()) == ChangeAction::kept;
+                                 });
     });
     for (const auto& [part, side] : changed_) {
       if (is_needed && part->kind == kIndex) {
@@ -101,7 +103,7 @@ class Ties {
         continue;
       }
       for (const Object* input : inputs_of(*part, changes_.state(side))) {
-        if (changes_.fate(input->id()) != Fate::dropped) {
+        if (changes_.action(input->id()) != ChangeAction::dropped) {
           ids_.insert(input->id());
         }
       }
@@ -156,7 +158,7 @@ bool is_remade(const std::string& column_id, const Changes& changes) {
     return column->spec[kGenerated].ends_with("VIRTUAL");
   };
   return from != nullptr && to != nullptr &&
-         (is_virtual(from) != is_virtual(to) || changes.fate(column_id) == Fate::rebuilt);
+         (is_virtual(from) != is_virtual(to) || changes.action(column_id) == ChangeAction::rebuilt);
 }
 
 void rebuild_users(const Object& column, Changes& changes) {
@@ -165,7 +167,7 @@ void rebuild_users(const Object& column, Changes& changes) {
     const bool can_use = part->kind == kIndex || part->kind == kCheck ||
                          (wanted != nullptr && is_generated(*wanted));
     if (can_use && std::ranges::count(inputs_of(*part, changes.from()), &column) > 0) {
-      changes.raise(part->id(), Fate::rebuilt, column);
+      changes.raise(part->id(), ChangeAction::rebuilt, column);
     }
   }
 }
@@ -183,7 +185,9 @@ bool outlives_index(const Object& foreign_key, const Object& index, const Change
 }
 
 bool awaits_successor(const Object& foreign_key, const Changes& changes) {
-  const auto is_kept = [&](const std::string& id) { return changes.fate(id) == Fate::kept; };
+  const auto is_kept = [&](const std::string& id) {
+    return changes.action(id) == ChangeAction::kept;
+  };
   if (!is_kept(foreign_key.parent) || !std::ranges::all_of(foreign_key.needs, is_kept)) {
     return false;
   }

@@ -51,7 +51,7 @@ Spec Handler::canonicalize(const Object& object, const Snapshot& /*state*/) cons
   return spec;
 }
 
-Fate Handler::diff(const Object& from, const Object& to, const Changes& changes) const {
+ChangeAction Handler::diff(const Object& from, const Object& to, const Changes& changes) const {
   Attributes changed = changes.differences(from, to);
   if (has(changed, kDefinition) || has(changed, "generated")) {
     require_proven(from);
@@ -61,13 +61,13 @@ Fate Handler::diff(const Object& from, const Object& to, const Changes& changes)
     return name == kComment || name == kOwner || name == kPrivileges ||
            has(traits_.alterable, name);
   });
-  return changed.empty() ? Fate::altered : decide(from, to, changed, changes);
+  return changed.empty() ? ChangeAction::altered : decide(from, to, changed, changes);
 }
 
-Fate Handler::react(const Object& from, const Object& cause, const Changes& changes) const {
+ChangeAction Handler::react(const Object& from, const Object& cause, const Changes& changes) const {
   const std::string id = cause.id();
   const bool is_unaffected = !changes.vanishes(id) && (id == from.parent || cause.kind == kTable);
-  return is_unaffected ? Fate::kept : Fate::rebuilt;
+  return is_unaffected ? ChangeAction::kept : ChangeAction::rebuilt;
 }
 
 bool Handler::is_folded(const Object& object, Side side, const Changes& changes) const {
@@ -161,7 +161,8 @@ bool is_entangled(const Object& part, Side side, const Changes& changes) {
 
 std::set<Hazard> on_rows(std::string_view table_id, const Changes& changes,
                          std::set<Hazard> hazards) {
-  return changes.fate(table_id) == Fate::created ? std::set<Hazard>() : std::move(hazards);
+  return changes.action(table_id) == ChangeAction::created ? std::set<Hazard>()
+                                                           : std::move(hazards);
 }
 
 void require_proven(const Object& object) {

@@ -87,8 +87,9 @@ class Handler : public schema::Handler {
   virtual Privileges::Target grant_target(const Object& object) const;
 
   Spec canonicalize(const Object& object, const Snapshot& state) const override;
-  Fate diff(const Object& from, const Object& to, const Changes& changes) const final;
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override;
+  ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const final;
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override;
   bool is_folded(const Object& object, Side side, const Changes& changes) const override;
   void complete(const Object& to, Steps& steps) const final;
   void alter(const Object& from, const Object& to, Steps& steps) const final;
@@ -99,10 +100,10 @@ class Handler : public schema::Handler {
   Attributes unmanaged_attributes() const override;
 
  protected:
-  // The fate of an object that differs in `changed`: attributes that are not simply alterable.
-  virtual Fate decide(const Object& /*from*/, const Object& /*to*/, const Attributes& /*changed*/,
-                      const Changes& /*changes*/) const {
-    return Fate::rebuilt;
+  // The action of an object that differs in `changed`: attributes that are not simply alterable.
+  virtual ChangeAction decide(const Object& /*from*/, const Object& /*to*/,
+                              const Attributes& /*changed*/, const Changes& /*changes*/) const {
+    return ChangeAction::rebuilt;
   }
 
   // Emits the changes in place.

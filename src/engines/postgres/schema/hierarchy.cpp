@@ -92,7 +92,7 @@ Step* drop_part(const Object& from, std::string type, Phase phase, Steps& steps)
 void escalate_to_original(const Object& from, Changes& changes) {
   const Object* original = original_of(from, changes.from());
   if (original != nullptr && stays_linked(from.parent, changes)) {
-    changes.raise(original->id(), Fate::rebuilt, from);
+    changes.raise(original->id(), ChangeAction::rebuilt, from);
   }
 }
 

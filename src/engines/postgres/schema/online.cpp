@@ -13,7 +13,7 @@ bool is_plain_table(const Object* table) {
 }
 
 bool is_calm(const std::string& id, const Changes& changes) {
-  return changes.fate(id) < Fate::reshaped;
+  return changes.action(id) < ChangeAction::reshaped;
 }
 
 bool keeps_rows_apart(const Object& part) {
@@ -59,10 +59,11 @@ bool has_waiting_user(const Object& key, const Changes& changes) {
 bool can_be_added_ahead(const Object& column, const Changes& changes) {
   const auto is_self_contained = [&](const Object* part) {
     return part->kind != kIdentity && !part->spec.has(kInherited) &&
-           std::ranges::all_of(part->needs,
-                               [&](const auto& need) { return changes.fate(need) == Fate::kept; });
+           std::ranges::all_of(part->needs, [&](const auto& need) {
+             return changes.action(need) == ChangeAction::kept;
+           });
   };
-  return changes.fate(column.id()) == Fate::created &&
+  return changes.action(column.id()) == ChangeAction::created &&
          descendants(column.parent, changes.to(), changes.links(Side::to)).empty() &&
          std::ranges::all_of(changes.links(Side::to).family(column), is_self_contained);
 }
@@ -81,7 +82,7 @@ bool can_be_built_ahead(const Object& index, const Changes& changes) {
          std::ranges::all_of(inputs_of(index), [&](const std::string& need) {
            return kind_of(need) == kColumn
                       ? is_calm(need, changes) || can_be_added_ahead(changes.to().at(need), changes)
-                      : changes.fate(need) == Fate::kept;
+                      : changes.action(need) == ChangeAction::kept;
          });
 }
 

@@ -17,8 +17,12 @@ class PartHandler : public Handler {
   Spec canonicalize(const Object& object, const Snapshot& state) const override {
     return canonical_spec(object, state);
   }
-  Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::altered; }
-  Fate react(const Object&, const Object&, const Changes&) const override { return Fate::kept; }
+  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::altered;
+  }
+  ChangeAction react(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::kept;
+  }
   bool is_folded(const Object&, Side, const Changes&) const override { return true; }
 
   void create(const Object& to, Steps& steps) const override { change_table(nullptr, &to, steps); }
@@ -66,12 +70,14 @@ class StatementHandler : public Handler {
   Spec canonicalize(const Object& object, const Snapshot& state) const override {
     return canonical_spec(object, state);
   }
-  Fate diff(const Object&, const Object&, const Changes&) const override { return Fate::rebuilt; }
+  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::rebuilt;
+  }
   void alter(const Object&, const Object&, Steps&) const override {}
 
   // ALTER TABLE fails while any view or trigger names a view that is away.
-  Fate react(const Object&, const Object& cause, const Changes&) const override {
-    return cause.kind == kView ? Fate::rebuilt : Fate::kept;
+  ChangeAction react(const Object&, const Object& cause, const Changes&) const override {
+    return cause.kind == kView ? ChangeAction::rebuilt : ChangeAction::kept;
   }
 
   Undeclared undeclared(const Object& object, const Snapshot&, const Snapshot&) const override {

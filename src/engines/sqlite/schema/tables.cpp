@@ -68,7 +68,7 @@ std::vector<Edit> edits_of(const std::string& table, const Changes& changes) {
   const auto add = [&](const std::string& id) {
     edits.push_back({changes.from().find(id), changes.to().find(id)});
   };
-  if (changes.fate(table) != Fate::kept) {
+  if (changes.action(table) != ChangeAction::kept) {
     add(table);
   }
   for (const std::string_view kind : {kColumn, kConstraint}) {

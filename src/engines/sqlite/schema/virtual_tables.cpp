@@ -93,7 +93,7 @@ const Object* content_of(const Module& index, const Snapshot& state) {
 void refill(const Object& index, Steps& steps) {
   const Object* content = content_of(Module(index), steps.changes().to());
   if (content != nullptr &&
-      (content->kind != kTable || steps.changes().fate(content->id()) != Fate::created)) {
+      (content->kind != kTable || steps.changes().action(content->id()) != ChangeAction::created)) {
     steps.add(index, "fill_virtual_table", fill_virtual_tables)
         .shows("", "from " + content->name)
         .risks({Hazard::long_lock})
@@ -195,7 +195,7 @@ void refill_indexes_of(const Object& content, Steps& steps) {
   const std::string prefix = make_id(kVirtualTable, "");
   for (auto at = objects.lower_bound(prefix); at != objects.end() && at->first.starts_with(prefix);
        ++at) {
-    if (changes.fate(at->first) == Fate::kept &&
+    if (changes.action(at->first) == ChangeAction::kept &&
         content_of(Module(at->second), changes.to()) == &content) {
       refill(at->second, steps);
     }

@@ -94,7 +94,7 @@ bool has_changing_input(const Object& generated, const Changes& changes) {
   return std::ranges::any_of(generated.needs, [&](const std::string& need) {
     const Object* from = changes.from().find(need);
     const Object* to = changes.to().find(need);
-    if (from == nullptr || to == nullptr || changes.fate(need) == Fate::kept ||
+    if (from == nullptr || to == nullptr || changes.action(need) == ChangeAction::kept ||
         to->kind == kTable) {
       return false;
     }
@@ -160,22 +160,23 @@ class ColumnHandler : public Handler {
     return true;
   }
 
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
     if (cause.kind == kTable || (cause.kind == kColumn && cause.parent != from.parent)) {
-      return Fate::kept;
+      return ChangeAction::kept;
     }
     if (from.spec.has(kGenerated) && changes.to().at(from.id()).spec.has(kGenerated)) {
-      return Fate::rebuilt;
+      return ChangeAction::rebuilt;
     }
     const bool is_made_of = is_type(cause.kind) || cause.kind == kCollation;
-    return is_made_of && changes.vanishes(cause.id()) ? Fate::reshaped : Fate::kept;
+    return is_made_of && changes.vanishes(cause.id()) ? ChangeAction::reshaped : ChangeAction::kept;
   }
 
   // A column of the partition key cannot change under its table.
   void escalate(const Object& from, Changes& changes) const override {
     const Tokens key = tokenize(changes.from().at(from.parent).spec["partition_key"]);
     if (std::ranges::find(key, last_part(from.name), &Token::text) != key.end()) {
-      changes.raise(from.parent, Fate::rebuilt, from);
+      changes.raise(from.parent, ChangeAction::rebuilt, from);
     }
   }
 
@@ -274,12 +275,13 @@ class ColumnHandler : public Handler {
   }
 
   // PostgreSQL can take the expression from a stored column, but makes no other such change.
-  Fate decide(const Object& from, const Object& to, const Attributes& changed,
-              const Changes& /*changes*/) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
+                      const Changes& /*changes*/) const override {
     if (to.spec.has(kGenerated) || from.spec.has("virtual")) {
-      return Fate::rebuilt;
+      return ChangeAction::rebuilt;
     }
-    return has(changed, kType) || has(changed, "collation") ? Fate::reshaped : Fate::altered;
+    return has(changed, kType) || has(changed, "collation") ? ChangeAction::reshaped
+                                                            : ChangeAction::altered;
   }
 
   void furnish(const Object& to, Steps& steps) const override {
@@ -316,7 +318,7 @@ class ColumnHandler : public Handler {
           .sql("{} DROP EXPRESSION", altering_column(to));
     }
     Spec settings = from.spec;
-    if (changes.fate(to.id()) == Fate::reshaped) {
+    if (changes.action(to.id()) == ChangeAction::reshaped) {
       change_type(from, to, follows, steps);
       // A new type resets these two.
       settings.erase("storage");

@@ -58,12 +58,12 @@ class ConstraintHandler : public Handler {
   }
 
  protected:
-  Fate decide(const Object& from, const Object& to, const Attributes& changed,
-              const Changes& changes) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
+                      const Changes& changes) const override {
     const bool is_invalidated = has(changed, kNotValid) && to.spec.has(kNotValid);
     return has(changed, kDefinition) || is_invalidated || is_reattached(from, to, changes)
-               ? Fate::rebuilt
-               : Fate::altered;
+               ? ChangeAction::rebuilt
+               : ChangeAction::altered;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {
@@ -126,12 +126,13 @@ class TableConstraintHandler : public ConstraintHandler {
   }
 
   // PostgreSQL carries a key over a change of type by itself, but would name the partitions' anew.
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
     if (cause.kind != kColumn || changes.vanishes(cause.id())) {
       return Handler::react(from, cause, changes);
     }
     const bool is_kept = is_key(from) || is_only_resized(cause, changes);
-    return is_kept && !from.spec.has("attached_to") ? Fate::kept : Fate::rebuilt;
+    return is_kept && !from.spec.has("attached_to") ? ChangeAction::kept : ChangeAction::rebuilt;
   }
 
   void escalate(const Object& from, Changes& changes) const override {

@@ -64,13 +64,14 @@ class ColumnDefaultHandler : public DefaultHandler {
   }
 
   // PostgreSQL converts a default with its column if it can do so unasked, but keeps its old casts.
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
     if (cause.id() != from.parent || !is_converted_on_assignment(cause, changes)) {
-      return Fate::rebuilt;
+      return ChangeAction::rebuilt;
     }
     const bool is_settled =
         is_only_resized(cause, changes) || from.spec == changes.to().at(from.id()).spec;
-    return is_settled ? Fate::kept : Fate::altered;
+    return is_settled ? ChangeAction::kept : ChangeAction::altered;
   }
 
   bool is_folded(const Object& object, Side side, const Changes& changes) const override {
@@ -85,7 +86,8 @@ class ColumnDefaultHandler : public DefaultHandler {
     // The column arrives with the default that the parent's has at that moment.
     const Object* above = changes.to().find(make_id(kDefault, original->name));
     return above != nullptr && above->spec == object.spec &&
-           (changes.fate(above->id()) == Fate::kept || changes.is_folded(*above, Side::to));
+           (changes.action(above->id()) == ChangeAction::kept ||
+            changes.is_folded(*above, Side::to));
   }
 
  private:

@@ -57,13 +57,14 @@ class IndexHandler : public Handler {
 
   // PostgreSQL carries an index over a change of type by itself, but not over half of a change to
   // two columns of one expression; and it would name the partitions' indexes anew.
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
     if (cause.kind != kColumn || changes.vanishes(cause.id())) {
       return Handler::react(from, cause, changes);
     }
     const bool is_kept =
         std::ranges::count(from.spec[kDefinition], '(') == 1 || is_only_resized(cause, changes);
-    return is_kept && !from.spec.has(kAttachedTo) ? Fate::kept : Fate::rebuilt;
+    return is_kept && !from.spec.has(kAttachedTo) ? ChangeAction::kept : ChangeAction::rebuilt;
   }
 
   void escalate(const Object& from, Changes& changes) const override {
@@ -141,11 +142,12 @@ class IndexHandler : public Handler {
   }
 
   // An index that is invalid only in the second state is reported as not modelled.
-  Fate decide(const Object& from, const Object& to, const Attributes& changed,
-              const Changes& changes) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
+                      const Changes& changes) const override {
     const bool is_redefined = has(changed, kDefinition) || has(changed, "unique") ||
                               (has(changed, "invalid") && from.spec.has("invalid"));
-    return is_redefined || is_reattached(from, to, changes) ? Fate::rebuilt : Fate::altered;
+    return is_redefined || is_reattached(from, to, changes) ? ChangeAction::rebuilt
+                                                            : ChangeAction::altered;
   }
 
   void furnish(const Object& to, Steps& steps) const override { modify({}, to, steps); }

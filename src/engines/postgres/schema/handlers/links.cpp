@@ -94,9 +94,9 @@ class PartitionHandler : public LinkHandler {
 
   // Rows that a foreign key refers to cannot leave their table, not even for a moment.
   void escalate(const Object& from, Changes& changes) const override {
-    if (changes.fate(from.id()) == Fate::rebuilt) {
+    if (changes.action(from.id()) == ChangeAction::rebuilt) {
       for (const Object* key : keys_into(from, changes)) {
-        changes.raise(key->id(), Fate::rebuilt, from);
+        changes.raise(key->id(), ChangeAction::rebuilt, from);
       }
     }
   }

@@ -53,14 +53,14 @@ class FunctionHandler : public RoutineHandler {
 
  private:
   // What CREATE OR REPLACE refuses to change.
-  Fate decide(const Object& from, const Object& to, const Attributes& changed,
-              const Changes& /*changes*/) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
+                      const Changes& /*changes*/) const override {
     const bool loses_defaults =
         parse_integer(to.spec["defaults"]) < parse_integer(from.spec["defaults"]);
     return has(changed, "arguments") || has(changed, "result") || has(changed, "window") ||
                    loses_defaults
-               ? Fate::rebuilt
-               : Fate::altered;
+               ? ChangeAction::rebuilt
+               : ChangeAction::altered;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {

@@ -63,8 +63,9 @@ class ExtensionHandler : public Handler {
 
   std::string reference(const Object& object) const override { return "EXTENSION " + object.name; }
 
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
-    return cause.kind == kSchema ? Fate::kept : Handler::react(from, cause, changes);
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
+    return cause.kind == kSchema ? ChangeAction::kept : Handler::react(from, cause, changes);
   }
 
   void create(const Object& to, Steps& steps) const override {
@@ -80,14 +81,14 @@ class ExtensionHandler : public Handler {
 
   // Extensions rarely have a way down, or to another schema. Starting afresh is one, unless
   // columns have the extension's types.
-  Fate decide(const Object& from, const Object& to, const Attributes& changed,
-              const Changes& changes) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
+                      const Changes& changes) const override {
     const Links::Objects& users = changes.links(Side::from).dependents(from.id());
     const bool is_stored = std::ranges::any_of(
         users, [](const Object* user) { return user->kind == kColumn || is_type(user->kind); });
     const bool is_stuck =
         is_downgrade(from, to) || (has(changed, "schema") && !from.spec.has("relocatable"));
-    return is_stuck && !is_stored ? Fate::rebuilt : Fate::altered;
+    return is_stuck && !is_stored ? ChangeAction::rebuilt : ChangeAction::altered;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {

@@ -191,13 +191,15 @@ class SequenceLinkHandler : public Handler {
         JOIN pg_attribute ON refclassid = 1259 AND attrelid = refobjid AND attnum = refobjsubid)";
   }
 
-  Fate react(const Object& /*from*/, const Object& cause, const Changes& changes) const override {
-    return changes.vanishes(cause.id()) ? Fate::rebuilt : Fate::kept;
+  ChangeAction react(const Object& /*from*/, const Object& cause,
+                     const Changes& changes) const override {
+    return changes.vanishes(cause.id()) ? ChangeAction::rebuilt : ChangeAction::kept;
   }
 
   bool is_folded(const Object& object, Side side, const Changes& changes) const override {
     const Object* column = column_of(&object, changes.from());
-    return side == Side::from && (column == nullptr || changes.fate(column->id()) < Fate::reshaped);
+    return side == Side::from &&
+           (column == nullptr || changes.action(column->id()) < ChangeAction::reshaped);
   }
 
   // A sequence and its table must have one owner.

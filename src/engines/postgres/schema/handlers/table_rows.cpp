@@ -14,7 +14,7 @@ std::string carrier_of(const Object& from, const Changes& changes) {
   const Links::Objects after = to != nullptr ? lineage(*to, changes.to()) : Links::Objects();
   std::string carrier;
   for (const Object* table : lineage(from, changes.from())) {
-    if (changes.fate(table->id()) == Fate::rebuilt &&
+    if (changes.action(table->id()) == ChangeAction::rebuilt &&
         (to == nullptr || std::ranges::find(after, table->name, &Object::name) != after.end())) {
       carrier = table->id();
     }

@@ -46,7 +46,7 @@ class TableHandler : public Handler {
     for (const Object* column : links.children(from.id(), kColumn)) {
       for (const Object* user : links.dependents(column->id())) {
         if (is_foreign_key(*user)) {
-          changes.raise(user->id(), Fate::rebuilt, from);
+          changes.raise(user->id(), ChangeAction::rebuilt, from);
         }
       }
     }
@@ -80,7 +80,7 @@ class TableHandler : public Handler {
     const auto is_dropped = [&](const Object* part) {
       return changes.to().find(part->id()) == nullptr;
     };
-    const bool is_rebuilt = changes.fate(from.id()) == Fate::rebuilt;
+    const bool is_rebuilt = changes.action(from.id()) == ChangeAction::rebuilt;
     if (!are_rows_saved(from, changes) ||
         (is_rebuilt &&
          std::ranges::any_of(columns_of(from.id(), changes.links(Side::from)), is_dropped))) {
@@ -104,10 +104,10 @@ class TableHandler : public Handler {
   }
 
  private:
-  Fate decide(const Object& from, const Object& /*to*/, const Attributes& changed,
-              const Changes& /*changes*/) const override {
-    return has(changed, "partition_key") || from.spec.has("partition_key") ? Fate::rebuilt
-                                                                           : Fate::reshaped;
+  ChangeAction decide(const Object& from, const Object& /*to*/, const Attributes& changed,
+                      const Changes& /*changes*/) const override {
+    return has(changed, "partition_key") || from.spec.has("partition_key") ? ChangeAction::rebuilt
+                                                                           : ChangeAction::reshaped;
   }
 
   void furnish(const Object& to, Steps& steps) const override { change_behaviour({}, to, steps); }

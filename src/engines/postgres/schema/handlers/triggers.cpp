@@ -99,12 +99,12 @@ class PolicyHandler : public Handler {
   }
 
   // ALTER POLICY can set a condition, but not take one away.
-  Fate decide(const Object& /*from*/, const Object& to, const Attributes& changed,
-              const Changes& /*changes*/) const override {
+  ChangeAction decide(const Object& /*from*/, const Object& to, const Attributes& changed,
+                      const Changes& /*changes*/) const override {
     const auto is_set = [&](const std::string& name) {
       return (name == "using" || name == "check") && to.spec.has(name);
     };
-    return std::ranges::all_of(changed, is_set) ? Fate::altered : Fate::rebuilt;
+    return std::ranges::all_of(changed, is_set) ? ChangeAction::altered : ChangeAction::rebuilt;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {

@@ -33,10 +33,11 @@ class TypeHandler : public Handler {
     return {object.kind == kCollation ? object.id() : relation_claim(object.name)};
   }
 
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
-    const bool lets_go = changes.fate(from.id()) == Fate::reshaped &&
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
+    const bool lets_go = changes.action(from.id()) == ChangeAction::reshaped &&
                          !has(changes.to().at(from.id()).needs, cause.id());
-    return changes.vanishes(cause.id()) && !lets_go ? Fate::rebuilt : Fate::kept;
+    return changes.vanishes(cause.id()) && !lets_go ? ChangeAction::rebuilt : ChangeAction::kept;
   }
 
   void drop(const Object& from, Steps& steps) const override {
@@ -88,12 +89,12 @@ class EnumHandler : public TypeHandler {
 
  private:
   // PostgreSQL can add a label anywhere, but neither remove nor move one.
-  Fate decide(const Object& from, const Object& to, const Attributes& /*changed*/,
-              const Changes& /*changes*/) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& /*changed*/,
+                      const Changes& /*changes*/) const override {
     const std::vector<std::string> before = split_list(from.spec["labels"]);
     std::vector<std::string> kept = split_list(to.spec["labels"]);
     std::erase_if(kept, [&](const std::string& label) { return !has(before, label); });
-    return kept == before ? Fate::altered : Fate::rebuilt;
+    return kept == before ? ChangeAction::altered : ChangeAction::rebuilt;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {
@@ -180,17 +181,17 @@ class CompositeHandler : public TypeHandler {
   }
 
   // Attributes can be dropped and appended under stored values, but neither moved nor retyped.
-  Fate decide(const Object& from, const Object& to, const Attributes& /*changed*/,
-              const Changes& /*changes*/) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& /*changed*/,
+                      const Changes& /*changes*/) const override {
     const std::vector<std::string> after = attributes_of(to);
     size_t kept = 0;
     for (const std::string& attribute : attributes_of(from)) {
       const auto found = std::ranges::find(after, name_of_attribute(attribute), name_of_attribute);
       if (found != after.end() && (kept == after.size() || after[kept++] != attribute)) {
-        return Fate::rebuilt;
+        return ChangeAction::rebuilt;
       }
     }
-    return Fate::reshaped;
+    return ChangeAction::reshaped;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {

@@ -48,7 +48,8 @@ class ViewHandler : public Handler {
   }
 
   // What an unproven view needs is not known exactly.
-  Fate react(const Object& from, const Object& cause, const Changes& changes) const override {
+  ChangeAction react(const Object& from, const Object& cause,
+                     const Changes& changes) const override {
     require_proven(from);
     return Handler::react(from, cause, changes);
   }
@@ -74,12 +75,12 @@ class ViewHandler : public Handler {
 
  private:
   // CREATE OR REPLACE can only add columns at the end.
-  Fate decide(const Object& from, const Object& to, const Attributes& /*changed*/,
-              const Changes& /*changes*/) const override {
+  ChangeAction decide(const Object& from, const Object& to, const Attributes& /*changed*/,
+                      const Changes& /*changes*/) const override {
     const std::vector<std::string> before = split_list(from.spec["columns"]);
     const std::vector<std::string> after = split_list(to.spec["columns"]);
     const bool is_extended = std::ranges::mismatch(before, after).in1 == before.end();
-    return to.kind == kView && is_extended ? Fate::altered : Fate::rebuilt;
+    return to.kind == kView && is_extended ? ChangeAction::altered : ChangeAction::rebuilt;
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {

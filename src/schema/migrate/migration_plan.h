@@ -23,7 +23,7 @@ struct Goal {
 };
 
 // One migration to run, from one of its statements on.
-struct Leg {
+struct PlannedMigration {
   const Migration* migration;
   Direction direction;
   size_t start = 0;
@@ -33,16 +33,17 @@ struct Leg {
   }
 };
 
-struct Itinerary {
+struct MigrationPlan {
   std::vector<const Migration*> accepted;
-  std::vector<Leg> legs;
+  std::vector<PlannedMigration> migrations;
 };
 
 // Throws every refusal that the files and the history give, so that none comes halfway.
-Itinerary plan_itinerary(const std::vector<Migration>& migrations,
-                         const std::vector<Standing>& standings, const Goal& goal);
+MigrationPlan plan_migrations(const std::vector<Migration>& migrations,
+                              const std::vector<Standing>& standings, const Goal& goal);
 
-// The legs as SQL, for --dry-run.
-std::string format_legs(const std::vector<Leg>& legs, const Driver& driver);
+// The migrations as SQL, for --dry-run.
+std::string format_migrations(const std::vector<PlannedMigration>& migrations,
+                              const Driver& driver);
 
 }  // namespace lockstep::schema::migrate

@@ -1,4 +1,4 @@
-#include "rows/stream/nominees.h"
+#include "rows/stream/candidate_keys.h"
 
 #include <algorithm>
 
@@ -14,12 +14,12 @@ constexpr uint64_t kFilterBytesPerRow = 1;
 
 }  // namespace
 
-Nominees::Nominees(size_t memory, uint64_t table_rows)
+CandidateKeys::CandidateKeys(size_t memory, uint64_t table_rows)
     : filter_(std::min(table_rows * kFilterBytesPerRow, memory / 4)),
       room_(memory / 2),
       most_listed_(table_rows / kRowsPerLookup + kAlwaysFew) {}
 
-void Nominees::add(std::string_view key, const Both<KeyScan::Staged>& staged) {
+void CandidateKeys::add(std::string_view key, const Both<KeyScan::Staged>& staged) {
   mark(key);
   size_t size = sizeof(Listed) + key.size();
   for (const Side side : kSides) {
@@ -37,7 +37,7 @@ void Nominees::add(std::string_view key, const Both<KeyScan::Staged>& staged) {
        {std::string(staged[source_side].raw_key), std::string(staged[target_side].raw_key)}});
 }
 
-std::vector<std::string> Nominees::raw_keys(Side side) const {
+std::vector<std::string> CandidateKeys::raw_keys(Side side) const {
   std::vector<const Listed*> sorted;
   for (const Listed& listed : listed_) {
     sorted.push_back(&listed);

@@ -1,4 +1,4 @@
-#include "rows/recheck/sighting.h"
+#include "rows/recheck/rechecked_row.h"
 
 #include "rows/difference_list.h"
 #include "rows/recheck/row_finder.h"
@@ -6,7 +6,7 @@
 
 namespace lockstep {
 
-std::optional<DifferenceKind> Sighting::kind() const {
+std::optional<DifferenceKind> RecheckedRow::kind() const {
   if (rows[source_side].empty()) {
     return rows[target_side].empty() ? std::nullopt : std::optional(only_in(target_side));
   }
@@ -14,7 +14,7 @@ std::optional<DifferenceKind> Sighting::kind() const {
 }
 
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
-                const std::function<void(const Sighting&)>& visit) {
+                const std::function<void(const RecheckedRow&)>& visit) {
   const DifferenceSpool wanted(earlier, snapshots.workspace());
   Both<std::optional<FoundRows>> found_rows;
   snapshots.on_both([&](Side side) {
@@ -27,10 +27,10 @@ void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
     for (const Side side : kSides) {
       unpack(found[side].packed ? std::string_view(*found[side].packed) : "", rows[side]);
     }
-    Sighting sighting{difference, {rows[source_side], rows[target_side]}};
-    sighting.is_conclusive = sighting.kind() == difference.kind ||
-                             (found[source_side].is_certain && found[target_side].is_certain);
-    visit(sighting);
+    RecheckedRow rechecked{difference, {rows[source_side], rows[target_side]}};
+    rechecked.is_conclusive = rechecked.kind() == difference.kind ||
+                              (found[source_side].is_certain && found[target_side].is_certain);
+    visit(rechecked);
   });
 }
 

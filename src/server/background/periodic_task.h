@@ -11,11 +11,11 @@ namespace lockstep::server {
 
 // Work that a thread repeats while this object lives. A failure is logged, and the pause doubles
 // with each one in a row, up to five minutes.
-class Chore {
+class PeriodicTask {
  public:
   using Work = std::function<void(const std::stop_token&)>;
 
-  Chore(std::string name, std::chrono::seconds pause, Work work);
+  PeriodicTask(std::string name, std::chrono::seconds pause, Work work);
 
   // Ends the current pause, unless it follows a failure.
   void wake();

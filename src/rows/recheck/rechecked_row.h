@@ -9,7 +9,7 @@
 namespace lockstep {
 
 // What the two sides hold now under the key of an earlier difference.
-struct Sighting {
+struct RecheckedRow {
   const Difference& earlier;  // Without the values that its fields had.
   Both<Row> rows;             // Empty for a side on which none was found.
   // False if a row was not found and that would change the answer without proof.
@@ -22,6 +22,6 @@ struct Sighting {
 // Looks the keys up on both sides, and then visits them in the order in which they came. It calls
 // `earlier` once, scans a side at most once, and keeps within the workspace's memory.
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
-                const std::function<void(const Sighting&)>& visit);
+                const std::function<void(const RecheckedRow&)>& visit);
 
 }  // namespace lockstep

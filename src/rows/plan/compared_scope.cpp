@@ -1,4 +1,4 @@
-#include "rows/plan/footing.h"
+#include "rows/plan/compared_scope.h"
 
 #include <algorithm>
 
@@ -8,21 +8,21 @@
 
 namespace lockstep {
 
-Footing footing_of(const Plan& plan) {
-  Footing footing{
+ComparedScope compared_scope_of(const Plan& plan) {
+  ComparedScope compared_scope{
       .addresses = {plan.tables[source_side]->address, plan.tables[target_side]->address}};
   std::string types;
   for (const PlannedColumn& column : plan.columns) {
-    footing.columns.push_back(column.name());
+    compared_scope.columns.push_back(column.name());
     types += column.columns[source_side]->type.name + '\n' +
              column.columns[target_side]->type.name + '\n';
   }
-  footing.types = format_hash(hash128(types));
-  return footing;
+  compared_scope.types = format_hash(hash128(types));
+  return compared_scope;
 }
 
-void confirm_footing(const Plan& plan, const Footing& earlier) {
-  const Footing now = footing_of(plan);
+void confirm_scope(const Plan& plan, const ComparedScope& earlier) {
+  const ComparedScope now = compared_scope_of(plan);
   for (const Side side : kSides) {
     if (now.addresses[side] != earlier.addresses[side]) {
       throw config_error("CONNECTION_CHANGED", "the {} was {}, but is now {}; start a new run",

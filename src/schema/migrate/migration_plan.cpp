@@ -1,4 +1,4 @@
-#include "schema/migrate/itinerary.h"
+#include "schema/migrate/migration_plan.h"
 
 #include <algorithm>
 #include <ranges>
@@ -39,14 +39,14 @@ void require_sound(const Standing& standing, const Goal& goal) {
   }
 }
 
-size_t resuming_point(const Leg& leg, const Event& event, Goal::Resume resume) {
-  const Statements statements = leg.statements();
+size_t resuming_point(const PlannedMigration& planned, const Event& event, Goal::Resume resume) {
+  const Statements statements = planned.statements();
   if (event.statements > statements.size() ||
       checksum_of(statements.first(event.statements)) != event.statements_checksum) {
     throw config_error("MIGRATION_EDITED",
                        "the first {} statements of {} have run, and have been edited since; "
                        "restore them, and change only the later ones",
-                       event.statements, leg.migration->file);
+                       event.statements, planned.migration->file);
   }
   if (event.status != Event::Status::running || event.statements == statements.size()) {
     return event.statements;
@@ -55,19 +55,19 @@ size_t resuming_point(const Leg& leg, const Event& event, Goal::Resume resume) {
     throw config_error("MIGRATION_INTERRUPTED",
                        "{}:{}: a run ended during this statement; see whether it took effect, then "
                        "give --resume skip if it did and --resume retry if not",
-                       leg.migration->file, statements[event.statements].line);
+                       planned.migration->file, statements[event.statements].line);
   }
   return event.statements + (resume == Goal::Resume::skip ? 1 : 0);
 }
 
-Leg leg_of(const Migration& migration, const Standing& standing, const Goal& goal) {
+PlannedMigration plan_one(const Migration& migration, const Standing& standing, const Goal& goal) {
   if (goal.direction == Direction::down && !migration.rollback) {
     throw config_error("MIGRATION_IRREVERSIBLE",
                        "{} has no -- rollback section; add one, and give --accept-edited {}",
                        migration.file, migration.number);
   }
-  Leg leg{&migration, goal.direction};
-  if (standing.is_adopted && !goal.reverts_adopted && !leg.statements().empty()) {
+  PlannedMigration planned{&migration, goal.direction};
+  if (standing.is_adopted && !goal.reverts_adopted && !planned.statements().empty()) {
     throw config_error("DESTRUCTIVE_CHANGE",
                        "nothing was reverted: {} was adopted with --baseline, so its rollback "
                        "would remove what the database had before, with its rows; see it with "
@@ -75,15 +75,15 @@ Leg leg_of(const Migration& migration, const Standing& standing, const Goal& goa
                        migration.file);
   }
   if (standing.state == State::partly_applied || standing.state == State::partly_reverted) {
-    leg.start = resuming_point(leg, *standing.event, goal.resume);
+    planned.start = resuming_point(planned, *standing.event, goal.resume);
   }
-  return leg;
+  return planned;
 }
 
 }  // namespace
 
-Itinerary plan_itinerary(const std::vector<Migration>& migrations,
-                         const std::vector<Standing>& standings, const Goal& goal) {
+MigrationPlan plan_migrations(const std::vector<Migration>& migrations,
+                              const std::vector<Standing>& standings, const Goal& goal) {
   if (goal.to.value_or(0) != 0 &&
       std::ranges::count(migrations, *goal.to, &Migration::number) == 0) {
     throw config_error("INVALID_OPTION", "--to: no migration has the number {}", *goal.to);
@@ -92,32 +92,33 @@ Itinerary plan_itinerary(const std::vector<Migration>& migrations,
     require_sound(standing, goal);
   }
   // No file is missing, so the two lists are in step.
-  Itinerary itinerary;
+  MigrationPlan plan;
   const bool up = goal.direction == Direction::up;
   for (size_t count = 0; count < migrations.size(); ++count) {
     const size_t i = up ? count : migrations.size() - 1 - count;
     const Standing& standing = standings[i];
     if (standing.state == State::edited) {
-      itinerary.accepted.push_back(&migrations[i]);
+      plan.accepted.push_back(&migrations[i]);
     }
     const bool is_due =
         up ? standing.state == State::pending || standing.state == State::partly_applied
            : standing.event.has_value();
     const bool is_wanted =
-        goal.to ? (standing.number <= *goal.to) == up : up || itinerary.legs.empty();
+        goal.to ? (standing.number <= *goal.to) == up : up || plan.migrations.empty();
     if (is_due && is_wanted) {
-      itinerary.legs.push_back(leg_of(migrations[i], standing, goal));
+      plan.migrations.push_back(plan_one(migrations[i], standing, goal));
     }
   }
-  return itinerary;
+  return plan;
 }
 
-std::string format_legs(const std::vector<Leg>& legs, const Driver& driver) {
+std::string format_migrations(const std::vector<PlannedMigration>& migrations,
+                              const Driver& driver) {
   std::string text;
-  for (const Leg& leg : legs) {
-    text += fmt::format("-- {} {}\n", leg.direction == Direction::up ? "apply" : "revert",
-                        printable(leg.migration->file));
-    for (Statements rest = leg.statements().subspan(leg.start); !rest.empty();) {
+  for (const PlannedMigration& planned : migrations) {
+    text += fmt::format("-- {} {}\n", planned.direction == Direction::up ? "apply" : "revert",
+                        printable(planned.migration->file));
+    for (Statements rest = planned.statements().subspan(planned.start); !rest.empty();) {
       const Statements batch = first_batch(rest);
       rest = rest.subspan(batch.size());
       const bool is_wrapped =

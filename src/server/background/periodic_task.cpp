@@ -1,22 +1,22 @@
-#include "server/background/chore.h"
+#include "server/background/periodic_task.h"
 
 #include "server/site.h"
 
 namespace lockstep::server {
 
-Chore::Chore(std::string name, std::chrono::seconds pause, Work work)
+PeriodicTask::PeriodicTask(std::string name, std::chrono::seconds pause, Work work)
     : name_(std::move(name)),
       pause_(pause),
       work_(std::move(work)),
       thread_([this](const std::stop_token& stop) { repeat(stop); }) {}
 
-void Chore::wake() {
+void PeriodicTask::wake() {
   const std::scoped_lock lock(mutex_);
   woken_ = true;
   signal_.notify_one();
 }
 
-void Chore::repeat(const std::stop_token& stop) {
+void PeriodicTask::repeat(const std::stop_token& stop) {
   using namespace std::chrono_literals;
   for (auto backoff = 0s; !stop.stop_requested();) {
     try {

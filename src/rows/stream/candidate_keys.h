@@ -11,9 +11,9 @@ namespace lockstep {
 
 // The keys whose rows must be read again. Their raw keys are kept while they are few enough to look
 // up; a filter, which has false positives but fits any number, serves a second scan.
-class Nominees {
+class CandidateKeys {
  public:
-  Nominees(size_t memory, uint64_t table_rows);
+  CandidateKeys(size_t memory, uint64_t table_rows);
 
   // Marks the key for a second scan only.
   void mark(std::string_view key) { filter_.add(key); }

@@ -1,14 +1,15 @@
 #include "app/databases.h"
 
 #include "source/engine.h"
+#include "sql/connection.h"
 
 namespace lockstep {
 
-std::unique_ptr<Connection> Databases::take(const std::string& location) {
+std::unique_ptr<RowSource> Databases::take(const std::string& location) {
   std::unique_lock lock(mutex_);
   Database& database = databases_[location];
   if (!database.idle.empty()) {
-    std::unique_ptr<Connection> connection = std::move(database.idle.back());
+    std::unique_ptr<RowSource> connection = std::move(database.idle.back());
     database.idle.pop_back();
     return connection;
   }
@@ -20,7 +21,7 @@ std::unique_ptr<Connection> Databases::take(const std::string& location) {
   database.connect_error.reset();
   lock.unlock();
   try {
-    return connect(parse_location(location), session_);
+    return open_source(parse_location(location), session_);
   } catch (const Error& error) {
     lock.lock();
     database.connect_error = error;
@@ -28,7 +29,7 @@ std::unique_ptr<Connection> Databases::take(const std::string& location) {
   }
 }
 
-void Databases::give_back(const std::string& location, std::unique_ptr<Connection> connection) {
+void Databases::give_back(const std::string& location, std::unique_ptr<RowSource> connection) {
   const std::scoped_lock lock(mutex_);
   databases_[location].idle.push_back(std::move(connection));
 }
@@ -62,7 +63,7 @@ const TableDirectory& Databases::directory(const std::string& location, const st
   }
   lock.unlock();
   try {
-    std::unique_ptr<Connection> connection = take(location);
+    std::unique_ptr<RowSource> connection = take(location);
     Catalog catalog = connection->catalog(schema);
     std::string identity = connection->identity();
     lock.lock();

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "rows/plan/table_pairing.h"
+#include "source/row_source.h"
 #include "source/session.h"
-#include "sql/connection.h"
 
 namespace lockstep {
 
@@ -20,8 +20,8 @@ class Databases {
   explicit Databases(SessionOptions session) : session_(std::move(session)) {}
 
   // A connection that is outside any snapshot. Drop it instead of giving it back after an error.
-  std::unique_ptr<Connection> take(const std::string& location);
-  void give_back(const std::string& location, std::unique_ptr<Connection> connection);
+  std::unique_ptr<RowSource> take(const std::string& location);
+  void give_back(const std::string& location, std::unique_ptr<RowSource> connection);
 
   // Closes the idle connections, which a failure may have broken too.
   void forget_connections(const std::string& location);
@@ -40,7 +40,7 @@ class Databases {
 
  private:
   struct Database {
-    std::vector<std::unique_ptr<Connection>> idle;
+    std::vector<std::unique_ptr<RowSource>> idle;
     std::optional<Error> connect_error;
     bool given_up = false;
     std::string identity;

@@ -21,7 +21,7 @@ MigrationTarget::MigrationTarget(const Contract& contract, const MigratedDatabas
       states_(std::move(states)),
       folder_(path_of(entry.folder.empty() ? "migrations/" + entry.name : entry.folder)),
       engine_(find_engine()),
-      driver_(migrate::driver_for(engine_.name())),
+      driver_(engine_.migrations()),
       migrations_(migrate::read_migrations(folder_, driver_)) {}
 
 // Relative to the working folder, so that messages stay short.

@@ -72,7 +72,7 @@ std::string Project::store_location() {
 
 bool Project::has_store() {
   const Location location = parse_location(store_location());
-  return (location.scheme != "file" && location.scheme != "sqlite") || file_exists(location.path);
+  return !is_file_scheme(location.scheme) || file_exists(location.path);
 }
 
 std::vector<std::string> Project::locations() {

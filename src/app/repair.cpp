@@ -8,6 +8,7 @@
 #include "rows/repair/notices.h"
 #include "rows/repair/planning.h"
 #include "source/engine.h"
+#include "sql/writer.h"
 #include "store/mismatches.h"
 
 namespace lockstep {

@@ -179,8 +179,8 @@ std::vector<std::string> Runner::work_on(const TableJob& job, const Work& work) 
   std::vector<std::string> faults;
   with_retries(job.locations, faults, [&] {
     const CompareOptions options = resolve(job);
-    Both<std::unique_ptr<Connection>> owned{databases_.take(job.locations[source_side]),
-                                            databases_.take(job.locations[target_side])};
+    Both<std::unique_ptr<RowSource>> owned{databases_.take(job.locations[source_side]),
+                                           databases_.take(job.locations[target_side])};
     work({.sides = {owned[source_side].get(), owned[target_side].get()},
           .same_database =
               databases_.are_one_database(job.locations[source_side], job.locations[target_side])},

@@ -26,11 +26,10 @@ std::string address_of(const std::string& written, const std::string& folder) {
     const std::string location = resolve_location(masked, folder);
     const Location parsed = parse_location(location);
     std::error_code unreadable;
-    return parsed.scheme == "file" || parsed.scheme == "sqlite"
-               ? std::filesystem::weakly_canonical(std::filesystem::absolute(parsed.path),
-                                                   unreadable)
-                     .string()
-               : without_login(location);
+    return is_file_scheme(parsed.scheme) ? std::filesystem::weakly_canonical(
+                                               std::filesystem::absolute(parsed.path), unreadable)
+                                               .string()
+                                         : without_login(location);
   } catch (const Error&) {
     return masked;
   }

@@ -54,7 +54,7 @@ std::optional<size_t> relative_path_start(const std::string& location) {
   std::optional<size_t> start;
   if (!contains(location, "://") && !to_lower(location).starts_with("odbc:")) {
     start = 0;
-  } else if (location.starts_with("sqlite") || location.starts_with("csv:")) {
+  } else if (is_file_scheme(location.substr(0, location.find_first_of("+:")))) {
     start = location.find("://") + 4;
   }
   return start && *start < location.size() && location[*start] != '/' ? start : std::nullopt;

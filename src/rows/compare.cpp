@@ -22,7 +22,7 @@ void add_closing_notices(Snapshots& snapshots, TableResult& result) {
         {"NO_ROWS_SELECTED", "no row is selected on either side; check the filter or the query"});
   }
   add_notices(unfiltered_markers(snapshots.plan()), result);
-  add_notices(snapshots.connection(target_side).cutover_notices(tables[target_side]), result);
+  add_notices(snapshots.source(target_side).cutover_notices(tables[target_side]), result);
 }
 
 // Returns what a whole scan of the target showed, if there was one.

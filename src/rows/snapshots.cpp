@@ -4,9 +4,6 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "rows/plan/text_files.h"
-#include "sql/keyed_lookup.h"
-#include "sql/page_walk.h"
 
 namespace lockstep {
 namespace {
@@ -74,8 +71,7 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
                      const Workspace& workspace)
     : connections_(connections), options_(options), workspace_(workspace), stop_(workspace.stop) {
   open_tables();
-  fit_text_files(tables_, options, workspace.with_values);
-  plan_ = make_plan(tables_, options);
+  plan_ = fit_and_plan(tables_, options, workspace.with_values);
   if (options.compared_scope) {
     confirm_scope(plan_, *options.compared_scope);
   }
@@ -90,10 +86,10 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
 // So through poolers one table opens at a time, and its source first.
 void Snapshots::open_tables() {
   const auto open = [&](Side side) {
-    connection(side).set_stop(stop_.token());
-    tables_[side] = open_table(connection(side), options_.relations[side]);
+    source(side).set_stop(stop_.token());
+    tables_[side] = source(side).open(options_.relations[side]);
   };
-  if (!connection(source_side).is_pooled() || !connection(target_side).is_pooled()) {
+  if (!source(source_side).is_pooled() || !source(target_side).is_pooled()) {
     on_both(open);
     return;
   }
@@ -101,6 +97,17 @@ void Snapshots::open_tables() {
   for (const Side side : kSides) {
     on_side(side, open);
   }
+}
+
+Connection& Snapshots::sql(Side side) const {
+  if (source(side).sql() == nullptr) {
+    throw no_sql_error();
+  }
+  return *source(side).sql();
+}
+
+const Pushdown* Snapshots::pushdown(Side side) const {
+  return source(side).sql() == nullptr ? nullptr : sql(side).pushdown();
 }
 
 void Snapshots::on_both(const std::function<void(Side)>& work) {
@@ -114,9 +121,9 @@ void Snapshots::scan(Side side, const RowHandler& handler, std::vector<std::stri
   Select select = plan_.select(side);
   select.conditions = std::move(conditions);
   if (options_.page_size > 0 && plan_.key_size > 0) {
-    walk_pages(connection(side), select, plan_.key_size, options_.page_size, pace.around(handler));
+    source(side).read_in_pages(select, plan_.key_size, options_.page_size, pace.around(handler));
   } else {
-    connection(side).read(select, pace.around(handler));
+    source(side).read(select, pace.around(handler));
   }
   pace.settle();
 }
@@ -128,7 +135,7 @@ std::vector<ScanPart> Snapshots::split(Side side) {
   }
   const bool is_gentle = options_.page_size > 0 || options_.max_rows_per_second > 0;
   return count < 2 || is_gentle ? std::vector<ScanPart>()
-                                : connection(side).split(tables_[side], count);
+                                : source(side).split(tables_[side], count);
 }
 
 // The parts stop each other, but not yet the other side: its CANCELLED must not be reported first.
@@ -138,7 +145,7 @@ void Snapshots::scan_parts(Side side, std::span<const ScanPart> parts,
   run_together(
       parts.size(),
       [&](size_t index) {
-        Connection& reader = index == 0 ? connection(side) : *parts[index].connection;
+        RowSource& reader = index == 0 ? source(side) : *parts[index].reader;
         reader.set_stop(parts_stop.token());
         Pace pace(*this, side);
         Select select = plan_.select(side);
@@ -153,14 +160,14 @@ void Snapshots::scan_parts(Side side, std::span<const ScanPart> parts,
 void Snapshots::look_up(Side side, const std::vector<const Column*>& key,
                         std::span<const std::string> raw_keys, const RowHandler& handler) {
   Pace pace(*this, side);
-  lockstep::look_up(connection(side), plan_.select(side), key, raw_keys, pace.around(handler));
+  source(side).look_up(plan_.select(side), key, raw_keys, pace.around(handler));
   pace.settle();
 }
 
 void Snapshots::finish() {
   on_both([&](Side side) {
-    connection(side).end_snapshot();
-    connection(side).set_stop(workspace_.stop);
+    source(side).end_snapshot();
+    source(side).set_stop(workspace_.stop);
   });
 }
 

@@ -13,7 +13,7 @@
 namespace lockstep {
 
 struct Connections {
-  Both<Connection*> sides{};
+  Both<RowSource*> sides{};
   bool same_database = false;
 };
 
@@ -28,7 +28,12 @@ class Snapshots {
   const Plan& plan() const { return plan_; }
   const Both<Table>& tables() const { return tables_; }
   const Workspace& workspace() const { return workspace_; }
-  Connection& connection(Side side) const { return *connections_.sides[side]; }
+  RowSource& source(Side side) const { return *connections_.sides[side]; }
+
+  // Throws NO_SQL for a side that has none.
+  Connection& sql(Side side) const;
+  // Null for a side that cannot hash its own rows.
+  const Pushdown* pushdown(Side side) const;
 
   // Runs `work` for both sides at once, so that neither scan waits for the other. A failure on one
   // side cancels the other, and its message names the side.

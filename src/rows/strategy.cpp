@@ -10,8 +10,8 @@ bool wants_pushdown(const Snapshots& snapshots, const CompareOptions& options) {
   if (options.strategy != Strategy::automatic) {
     return options.strategy == Strategy::pushdown;
   }
-  const Pushdown* const source = snapshots.connection(source_side).pushdown();
-  const Pushdown* const target = snapshots.connection(target_side).pushdown();
+  const Pushdown* const source = snapshots.pushdown(source_side);
+  const Pushdown* const target = snapshots.pushdown(target_side);
   return source != nullptr && target != nullptr && (source->scales_out() || target->scales_out()) &&
          options.page_size == 0 && options.max_rows_per_second == 0;
 }
@@ -19,7 +19,7 @@ bool wants_pushdown(const Snapshots& snapshots, const CompareOptions& options) {
 std::optional<Suspects> try_pushdown(Snapshots& snapshots, std::vector<Notice>& notices) {
   try {
     for (const Side side : kSides) {
-      if (snapshots.connection(side).pushdown() == nullptr) {
+      if (snapshots.pushdown(side) == nullptr) {
         throw config_error(kPushdownUnavailable, "the {} cannot hash its own rows",
                            to_string(side));
       }

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "base/verdict.h"
+#include "schema/across/outline.h"
 #include "schema/diff/handler.h"
+#include "schema/migrate/driver.h"
 #include "schema/model/operation.h"
 #include "schema/states/declaration.h"
 #include "source/location.h"
@@ -58,13 +60,18 @@ class Scratch {
   std::vector<Notice> notices;
 };
 
-// All that is particular to one engine's schemas. Registered in engines.cpp.
+// All that is particular to one engine's schemas. The engine's registration names it.
 class Engine {
  public:
   virtual ~Engine() = default;
 
   virtual std::string_view name() const = 0;
-  virtual bool accepts(const Location& location) const = 0;
+  virtual const migrate::Driver& migrations() const = 0;
+
+  // For comparing one of its tables with that of another engine.
+  virtual across::TableOutline outline(const Object& table, const Snapshot& state,
+                                       const Links& links) const = 0;
+  virtual bool enforces_types() const { return true; }
 
   // The schema that names leave out; empty if the engine has no schemas.
   virtual std::string_view default_schema() const = 0;
@@ -98,12 +105,11 @@ class Engine {
   virtual std::string script(const std::vector<Operation>& operations,
                              const PlanOptions& options) const = 0;
 
+  bool accepts(const Location& location) const;
   const Handler& handler(const Object& object) const;
 };
 
 inline constexpr std::string_view kDefaultEngine = "postgres";
-
-const std::vector<const Engine*>& engines();
 
 // These throw UNKNOWN_ENGINE.
 const Engine& engine_named(std::string_view name);

@@ -1,38 +1,55 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "source/location.h"
+#include "source/row_source.h"
 #include "source/session.h"
-#include "sql/connection.h"
-#include "sql/writer.h"
+#include "source/verification.h"
 
 namespace lockstep {
 
+namespace schema {
+class Engine;
+}
+class Writer;
 struct ScratchSql;
 
-// One kind of database. Each engine's folder defines one, and engine.cpp lists them.
+// One kind of database or file, with all that it can do. Its folder defines it in engine.cpp.
 struct Engine {
+  // What follows the scheme of its URL.
+  enum class Address { server, path, encoded_path };
+
   std::string_view name;
   std::vector<std::string_view> schemes;
-  std::unique_ptr<Connection> (*connect)(const Location&, const SessionOptions&);
+  Address address = Address::server;
+  // Whether a bare path is this engine's. One that no engine claims has the scheme "file".
+  bool (*claims_path)(const std::string&) = nullptr;
+
+  std::unique_ptr<RowSource> (*open)(const Location&, const SessionOptions&);
   // Null for an engine that is only ever read.
   std::unique_ptr<Writer> (*open_writer)(const Location&, const SessionOptions&) = nullptr;
   // For the conformance suite. Null for an engine that has no SQL.
   ScratchSql (*scratch_sql)(Connection&) = nullptr;
-  // Whether a bare path is this engine's. One that no engine claims is SQLite's.
-  bool (*claims_path)(const std::string&) = nullptr;
+  // Its schemas and migrations. Null for an engine that has none.
+  const schema::Engine* schema = nullptr;
+
+  std::vector<Verification> verifications;  // One for each product that it speaks to.
 };
 
-// Throws INVALID_LOCATION for a scheme that no engine has.
+// Defined in engines/registry.cpp.
+const std::vector<Engine>& engines();
+
+// Null for a scheme that no engine has.
+const Engine* find_engine(std::string_view scheme);
+
+// Throws INVALID_LOCATION for such a scheme.
 const Engine& engine_for(const Location& location);
 
-// The errors of these name the location.
-std::unique_ptr<Connection> connect(const Location& location, const SessionOptions& options);
-std::unique_ptr<Writer> open_writer(const Location& location, const SessionOptions& options);
+// Its errors name the location.
+std::unique_ptr<RowSource> open_source(const Location& location, const SessionOptions& options);
 
 }  // namespace lockstep

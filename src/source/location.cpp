@@ -7,6 +7,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "source/connection_string.h"
+#include "source/engine.h"
 
 namespace lockstep {
 namespace {
@@ -99,7 +100,17 @@ std::string display_hosts(const Location& location) {
   return join(hosts, ",");
 }
 
+// Only a bare path has the scheme "file".
+Engine::Address address_of(std::string_view scheme) {
+  const Engine* const engine = scheme == "file" ? nullptr : find_engine(scheme);
+  return engine == nullptr ? Engine::Address::server : engine->address;
+}
+
 }  // namespace
+
+bool is_file_scheme(std::string_view scheme) {
+  return scheme == "file" || address_of(scheme) != Engine::Address::server;
+}
 
 std::optional<std::string> Location::option(std::string_view name) const {
   std::optional<std::string> last;
@@ -146,10 +157,12 @@ Location parse_location(std::string_view text) {
   }
   std::string_view rest = trim(text.substr(mark + 3));
   read_options(cut_tail(rest, '?'), location);
-  if (location.scheme != "sqlite" && location.scheme != "csv") {
+  const Engine::Address address = address_of(location.scheme);
+  if (address == Engine::Address::server) {
     read_server(rest, location);
   } else if (rest.starts_with('/')) {
-    location.path = location.scheme == "csv" ? percent_decode(rest.substr(1)) : rest.substr(1);
+    location.path =
+        address == Engine::Address::encoded_path ? percent_decode(rest.substr(1)) : rest.substr(1);
   } else {
     throw config_error("INVALID_LOCATION",
                        "write the URL of a file as {0}:///relative/path or {0}:////absolute/path",

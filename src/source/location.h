@@ -31,4 +31,7 @@ Location parse_location(std::string_view text);
 
 std::string percent_encode(std::string_view text);
 
+// Whether a location of this scheme is a local file or folder.
+bool is_file_scheme(std::string_view scheme);
+
 }  // namespace lockstep

@@ -68,8 +68,8 @@ struct Table {
   // Whether every read between begin_snapshot and end_snapshot sees the same rows.
   bool has_snapshot = true;
 
-  // It takes no SQL, and its cells are read as whatever types its columns have been given.
-  bool is_text_file = false;
+  // Its columns have only the names of a header, and are read as whatever types they are given.
+  bool is_untyped = false;
   bool hides_values = false;  // Messages about it must quote no cell.
 
   uint64_t estimated_rows = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,8 +24,13 @@ struct Verification {
   std::string_view tested_on;
 };
 
+Verification verified_live(std::string_view engine, std::string_view title,
+                           std::string_view location, std::string_view tested_on);
+Verification not_verified(std::string_view engine, std::string_view title,
+                          std::string_view location);
+
 // What is known to hold on each engine. The tests refuse a live cell that no server backs.
-std::span<const Verification> verification_matrix();
+const std::vector<Verification>& verification_matrix();
 
 // `engine` must be in the matrix.
 const Verification& verification_of(std::string_view engine);

@@ -1,67 +1,42 @@
 #pragma once
 
-#include <functional>
-#include <stop_token>
-#include <string>
-#include <vector>
-
 #include <memory>
-#include "source/table.h"
+#include <string>
+
+#include "source/location.h"
+#include "source/row_source.h"
+#include "source/session.h"
 #include "sql/dialect.h"
-#include "value/value.h"
 
 namespace lockstep {
 
-class Connection;
 class Pushdown;
 struct RepairTarget;
 
-// Gets each row of a read. The row and its bytes are valid only during the call.
-using RowHandler = std::function<void(Row)>;
-
-// A share of one table's rows, which can be read while the other shares are.
-struct ScanPart {
-  std::string condition;
-  // Another session in the same snapshot. Null for the first part, which the session that made the
-  // split reads itself.
-  std::unique_ptr<Connection> connection;
-};
-
-// A read-only session with one database, for one thread at a time. After any exception, discard it.
-class Connection {
+// The row source of a SQL database, as one read-only session. An engine gives its dialect, and
+// describes and reads; lookups, pages and the checks of a user's SQL are built from those.
+class Connection : public RowSource {
  public:
-  virtual ~Connection() = default;
+  // Makes sure first that the user's query and filter are no more than that: text that parses both
+  // bare and in parentheses cannot close a parenthesis or start another statement.
+  Table open(Relation relation) final;
+  void read_in_pages(const Select& select, size_t key_size, uint64_t page_size,
+                     const RowHandler& handler) final;
+  void look_up(const Select& select, const std::vector<const Column*>& key,
+               std::span<const std::string> raw_keys, const RowHandler& handler) final;
+  bool looks_up_by_scan() const final { return false; }
+  bool can_look_for(const Column& column, const Value& value) const final {
+    return dialect().accepts(column, value);
+  }
+  Connection* sql() final { return this; }
 
   virtual const Dialect& dialect() const = 0;
 
-  // Equal for two connections only if equal table names mean the same rows.
-  virtual std::string identity() = 0;
-
-  // Whether beginning a snapshot may have to wait until another connection ends its own.
-  virtual bool is_pooled() const { return false; }
-
-  // The tables and views of `schema`, or of the whole database if it is empty.
-  virtual Catalog catalog(const std::string& schema) = 0;
-
-  // Starts a read-only snapshot and describes the relation as that snapshot sees it, with every
-  // column that it has, or refuses. The user's query and filter must already be checked.
+  // As `open`, for a query and a filter that are already checked.
   virtual Table begin_snapshot(const Relation& relation) = 0;
-
-  // Passes on every row, or throws: a read that returns is complete. An exception from `handler`
-  // cancels the statement.
-  virtual void read(const Select& select, const RowHandler& handler) = 0;
-
-  // In a snapshot: `count` parts that have each row once between them, or none if that cannot be.
-  virtual std::vector<ScanPart> split(const Table& /*table*/, size_t /*count*/) { return {}; }
-
-  // Throws if the reads since begin_snapshot may have missed rows.
-  virtual void end_snapshot() = 0;
 
   // Has the engine parse exactly one statement without running it. Throws if it cannot.
   virtual void check_syntax(const std::string& sql) = 0;
-
-  // In a snapshot: what would go wrong with the first writes to this table after a cut-over.
-  virtual std::vector<Notice> cutover_notices(const Table& /*table*/) { return {}; }
 
   // In a snapshot. Throws REPAIR_UNSUPPORTED for an engine that Lockstep writes no repairs for.
   virtual RepairTarget repair_target(const Table& table);
@@ -74,14 +49,12 @@ class Connection {
   virtual void read_summary(const Select& select, const RowHandler& handler) {
     read(select, handler);
   }
-
-  // Replaces the stop token of the session's options.
-  virtual void set_stop(std::stop_token stop) = 0;
 };
 
-// Begins the snapshot, once the user's query and filter are known to be no more than that: text
-// that parses both bare and in parentheses cannot close a parenthesis or start another statement.
-Table open_table(Connection& connection, Relation relation);
+// As open_source. Throws NO_SQL for a source of another kind.
+std::unique_ptr<Connection> connect(const Location& location, const SessionOptions& options);
+
+Error repair_unsupported_error();
 
 // How many rows meet the conditions of `select`.
 uint64_t count_rows(Connection& connection, const Select& select);

@@ -1,7 +1,6 @@
 #include "sql/keyed_lookup.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "base/text.h"
 #include "value/packing.h"
@@ -47,31 +46,6 @@ size_t batch_size(std::span<const std::string> raw_keys, size_t most_keys) {
   return count;
 }
 
-// A text file has no SQL to narrow its rows. A key of another type may have any spelling in it.
-void sift(Connection& connection, const Select& select, const std::vector<const Column*>& key,
-          std::span<const std::string> raw_keys, const RowHandler& handler) {
-  const auto is_typed = [](const Value& value) {
-    return !value.is_null() && value.tag != Tag::text;
-  };
-  const bool wants_all = std::ranges::any_of(
-      raw_keys, [&](const std::string& raw) { return std::ranges::any_of(unpack(raw), is_typed); });
-  const std::unordered_set<std::string_view> wanted(raw_keys.begin(), raw_keys.end());
-  std::vector<size_t> places;
-  for (const Column* column : key) {
-    places.push_back(std::ranges::find(select.columns, column) - select.columns.begin());
-  }
-  Bytes packed;
-  connection.read(select, [&](Row row) {
-    packed.clear();
-    for (const size_t place : places) {
-      pack(row[place], packed);
-    }
-    if (wants_all || wanted.contains(packed.view())) {
-      handler(row);
-    }
-  });
-}
-
 }  // namespace
 
 bool has_index_on(const Table& table, const std::vector<const Column*>& key) {
@@ -108,16 +82,6 @@ void for_each_lookup(const Dialect& dialect, const Select& select,
     visit(batch);
     raw_keys = raw_keys.subspan(count);
   }
-}
-
-void look_up(Connection& connection, const Select& select, const std::vector<const Column*>& key,
-             std::span<const std::string> raw_keys, const RowHandler& handler) {
-  if (select.table->is_text_file && !raw_keys.empty()) {
-    sift(connection, select, key, raw_keys, handler);
-    return;
-  }
-  for_each_lookup(connection.dialect(), select, key, raw_keys,
-                  [&](const Select& batch) { connection.read(batch, handler); });
 }
 
 }  // namespace lockstep

@@ -166,10 +166,6 @@ class PageWalk {
 
 void walk_pages(Connection& connection, const Select& select, size_t key_size, uint64_t page_size,
                 const RowHandler& handler) {
-  if (select.table->is_text_file) {
-    connection.read(select, handler);
-    return;
-  }
   const uint64_t counted = count_rows(connection, select);
   const uint64_t walked = PageWalk(connection, select, key_size, handler).run(page_size, counted);
   if (walked == counted) {

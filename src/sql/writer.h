@@ -30,4 +30,7 @@ class Writer {
   }
 };
 
+// Its errors name the location.
+std::unique_ptr<Writer> open_writer(const Location& location, const SessionOptions& options);
+
 }  // namespace lockstep

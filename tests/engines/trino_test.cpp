@@ -7,6 +7,7 @@
 #include "engines/http/endpoint.h"
 #include "engines/trino/client.h"
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "sql/keyed_lookup.h"
 #include "support/database.h"
 #include "support/errors.h"
@@ -270,12 +271,12 @@ TEST(TrinoCatalog, TheCollationBehindAConnectorDecidesNothing) {
               "mismatch\nmissing_in_target {\"k\": \"Zed\"}\nmissing_in_source {\"k\": \"zed\"}");
   }
   const auto connection = connect(parse_location(catalog.url()), {});
-  const Table table = open_table(*connection, {.name = {source.name(), "t"}});
+  const Table table = connection->open({.name = {source.name(), "t"}});
   const std::vector<const Column*> key{table.columns.data()};
   std::vector<std::string> found;
-  look_up(*connection, {.table = &table, .columns = key}, key,
-          std::array{pack(std::array{Value::of_text("BAKER")})},
-          [&](Row row) { found.push_back(to_text(row[0])); });
+  connection->look_up({.table = &table, .columns = key}, key,
+                      std::array{pack(std::array{Value::of_text("BAKER")})},
+                      [&](Row row) { found.push_back(to_text(row[0])); });
   EXPECT_THAT(found, testing::ElementsAre("BAKER"));
 }
 

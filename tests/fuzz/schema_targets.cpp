@@ -7,6 +7,7 @@
 #include "engines/postgres/schema/type_names.h"
 #include "fuzz/targets.h"
 #include "schema/diff/comparison.h"
+#include "schema/engine.h"
 #include "schema/migrate/migration.h"
 #include "schema/model/snapshot_file.h"
 
@@ -44,7 +45,7 @@ void snapshot_file(std::string_view input) {
 }
 
 void migration_file(std::string_view input) {
-  const migrate::Driver& driver = migrate::driver_for(take_line(input));
+  const migrate::Driver& driver = schema::engine_named(take_line(input)).migrations();
   migrate::replay_script(migrate::parse_migration(sql_file(input), driver), driver);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "support/database.h"
 #include "support/errors.h"
 #include "support/summary.h"
@@ -83,7 +84,7 @@ TEST(FalsePass, APinThatReadsBackWrongFailsTheConnection) {
 TEST(FalsePass, ATableCannotBeRewrittenUnderItsSnapshot) {
   const Database database("postgres", kOneRow);
   const auto connection = connect(parse_location(database.url()), {});
-  const Table table = open_table(*connection, {.name = {"public", "t"}});
+  const Table table = connection->open({.name = {"public", "t"}});
   EXPECT_ANY_THROW(database.execute("SET lock_timeout = 50; ALTER TABLE t ALTER v TYPE bigint"));
   EXPECT_EQ(count_rows(*connection, {.table = &table}), 1);
 }
@@ -93,7 +94,7 @@ TEST(FalsePass, ARewriteThatNoLockCouldPreventFailsTheRun) {
       "postgres", kOneRow + std::string("CREATE FUNCTION late() RETURNS SETOF t STABLE LANGUAGE "
                                         "plpgsql AS 'BEGIN RETURN QUERY TABLE t; END'"));
   const auto connection = connect(parse_location(database.url()), {});
-  const Table table = open_table(*connection, {.query = "SELECT * FROM late()"});
+  const Table table = connection->open({.query = "SELECT * FROM late()"});
   database.execute("ALTER TABLE t ALTER v TYPE int USING v + 0");
   EXPECT_EQ(count_rows(*connection, {.table = &table}), 0);
   EXPECT_THAT(error_of([&] { connection->end_snapshot(); }), StartsWith("DATA_CHANGED"));
@@ -104,8 +105,7 @@ TEST(FalsePass, EveryReadOfATableSeesOneSnapshot) {
     const Database database(server, kOneRow);
     database.execute(server == "sqlite" ? "PRAGMA journal_mode = WAL" : "SELECT 1");
     const auto connection = connect(parse_location(database.url()), {});
-    const Table table =
-        open_table(*connection, {.name = connection->catalog("").tables.at(0).name});
+    const Table table = connection->open({.name = connection->catalog("").tables.at(0).name});
     EXPECT_EQ(count_rows(*connection, {.table = &table}), 1);
     database.execute("INSERT INTO t VALUES (2, 2)");
     EXPECT_EQ(count_rows(*connection, {.table = &table}), 1) << server;

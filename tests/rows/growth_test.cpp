@@ -11,6 +11,7 @@
 #include "rows/recheck/rechecked_row.h"
 #include "rows/recheck/row_finder.h"
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "support/errors.h"
 #include "support/workplace.h"
 #include "value/packing.h"
@@ -111,7 +112,7 @@ class Looking {
 
   Snapshots& open() {
     for (const Side side : kSides) {
-      owned_[side] = connect(parse_location(databases_[side].url()), {});
+      owned_[side] = open_source(parse_location(databases_[side].url()), {});
       connections_.sides[side] = owned_[side].get();
     }
     return snapshots_.emplace(connections_, options_, workspace_);
@@ -121,7 +122,7 @@ class Looking {
 
  private:
   Both<Database> databases_;
-  Both<std::unique_ptr<Connection>> owned_;
+  Both<std::unique_ptr<RowSource>> owned_;
   Connections connections_;
   CompareOptions options_;
   Progress progress_;

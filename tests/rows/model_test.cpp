@@ -9,6 +9,7 @@
 #include <algorithm>
 #include "base/text.h"
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "support/database.h"
 #include "support/summary.h"
 
@@ -149,11 +150,11 @@ TEST(ScanParts, ReadEachRowOnceInOneSnapshot) {
   EXPECT_TRUE(contains(run.err, "ctid >= '(30,0)')"));
 
   const auto connection = connect(parse_location(source.url()), {});
-  const Table opened = open_table(*connection, {.name = {"public", "t"}});
+  const Table opened = connection->open({.name = {"public", "t"}});
   source.execute("DELETE FROM t");
   const std::vector<ScanPart> parts = connection->split(opened, 2);
   EXPECT_EQ(count_rows(*connection, {.table = &opened, .conditions = {parts.at(0).condition}}) +
-                count_rows(*parts.at(1).connection,
+                count_rows(*parts.at(1).reader->sql(),
                            {.table = &opened, .conditions = {parts[1].condition}}),
             9000);
 }

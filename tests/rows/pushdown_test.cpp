@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "rows/pushdown/buckets.h"
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "support/database.h"
 #include "support/errors.h"
 #include "support/relay.h"

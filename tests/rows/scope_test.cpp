@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "support/workplace.h"
 
 namespace lockstep::test {
@@ -138,8 +139,7 @@ TEST(Consistency, ATableKeepsItsDescriptionAndItsRowsWithinASnapshot) {
   for (const std::string server : {"postgres", "mariadb", "mysql84"}) {
     const Database database(server, kScopedTable);
     const auto connection = connect(parse_location(database.url()), {});
-    const Table table =
-        open_table(*connection, {.name = connection->catalog("").tables.at(0).name});
+    const Table table = connection->open({.name = connection->catalog("").tables.at(0).name});
     const std::string impatient =
         server == "postgres" ? "SET lock_timeout = 50;" : "SET lock_wait_timeout = 1;";
     EXPECT_ANY_THROW(database.execute(impatient + "ALTER TABLE t ADD w int")) << server;

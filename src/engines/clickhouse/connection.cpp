@@ -6,8 +6,6 @@
 #include "engines/clickhouse/decoder.h"
 #include "engines/clickhouse/dialect.h"
 #include "engines/clickhouse/pushdown.h"
-#include "engines/clickhouse/scratch.h"
-#include "engines/clickhouse/writer.h"
 
 namespace lockstep::clickhouse {
 namespace {
@@ -66,18 +64,11 @@ class ClickhouseConnection : public Connection {
   bool final_ = false;
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
-  return std::make_unique<ClickhouseConnection>(location, options);
-}
-
 }  // namespace
 
-Engine engine() {
-  return {.name = "clickhouse",
-          .schemes = {"clickhouse"},
-          .connect = open,
-          .open_writer = open_writer,
-          .scratch_sql = scratch_sql};
+std::unique_ptr<RowSource> open_connection(const Location& location,
+                                           const SessionOptions& options) {
+  return std::make_unique<ClickhouseConnection>(location, options);
 }
 
 }  // namespace lockstep::clickhouse

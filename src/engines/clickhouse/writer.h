@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source/engine.h"
+#include "sql/writer.h"
 
 namespace lockstep::clickhouse {
 

@@ -6,8 +6,6 @@
 #include "engines/mysql/dialect.h"
 #include "engines/mysql/pushdown.h"
 #include "engines/mysql/repair.h"
-#include "engines/mysql/scratch.h"
-#include "engines/mysql/writer.h"
 
 namespace lockstep::mysql {
 namespace {
@@ -66,18 +64,11 @@ class MysqlConnection : public Connection {
   CatalogReader catalog_;
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
-  return std::make_unique<MysqlConnection>(location, options);
-}
-
 }  // namespace
 
-Engine engine() {
-  return {.name = "mysql",
-          .schemes = {"mysql", "mariadb"},
-          .connect = open,
-          .open_writer = open_writer,
-          .scratch_sql = scratch_sql};
+std::unique_ptr<RowSource> open_connection(const Location& location,
+                                           const SessionOptions& options) {
+  return std::make_unique<MysqlConnection>(location, options);
 }
 
 }  // namespace lockstep::mysql

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "source/engine.h"
+#include "sql/connection.h"
 
 namespace lockstep::mysql {
 
-Engine engine();
+std::unique_ptr<RowSource> open_connection(const Location& location, const SessionOptions& options);
 
 }  // namespace lockstep::mysql

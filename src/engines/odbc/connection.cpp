@@ -131,7 +131,15 @@ class OdbcWriter : public Writer {
   std::unique_ptr<OdbcDialect> dialect_;
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
+}  // namespace
+
+std::unique_ptr<Connection> open_over(std::unique_ptr<Link> link,
+                                      std::unique_ptr<OdbcDialect> dialect, std::string identity) {
+  return std::make_unique<OdbcConnection>(std::move(link), std::move(dialect), std::move(identity));
+}
+
+std::unique_ptr<RowSource> open_connection(const Location& location,
+                                           const SessionOptions& options) {
   Opened opened = open_driver(location.path, options);
   return open_over(std::move(opened.link), choose_dialect(opened.dialect, opened.product),
                    "odbc:" + format_hash(hash128(location.path)));
@@ -146,21 +154,6 @@ ScratchSql scratch_sql(Connection& connection) {
   ScratchSql sql = dialect.scratch();
   sql.engine = dialect.traits().engine;
   return sql;
-}
-
-}  // namespace
-
-std::unique_ptr<Connection> open_over(std::unique_ptr<Link> link,
-                                      std::unique_ptr<OdbcDialect> dialect, std::string identity) {
-  return std::make_unique<OdbcConnection>(std::move(link), std::move(dialect), std::move(identity));
-}
-
-Engine engine() {
-  return {.name = "odbc",
-          .schemes = {"odbc"},
-          .connect = open,
-          .open_writer = open_writer,
-          .scratch_sql = scratch_sql};
 }
 
 }  // namespace lockstep::odbc

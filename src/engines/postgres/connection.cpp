@@ -6,9 +6,7 @@
 #include "engines/postgres/pushdown.h"
 #include "engines/postgres/reading.h"
 #include "engines/postgres/repair.h"
-#include "engines/postgres/scratch.h"
 #include "engines/postgres/sequences.h"
-#include "engines/postgres/writer.h"
 
 namespace lockstep::postgres {
 namespace {
@@ -186,18 +184,11 @@ class PostgresConnection : public Connection {
   bool in_savepoint_ = false;  // From which no snapshot can be exported.
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
-  return std::make_unique<PostgresConnection>(location, options);
-}
-
 }  // namespace
 
-Engine engine() {
-  return {.name = "postgres",
-          .schemes = {"postgresql"},
-          .connect = open,
-          .open_writer = open_writer,
-          .scratch_sql = scratch_sql};
+std::unique_ptr<RowSource> open_connection(const Location& location,
+                                           const SessionOptions& options) {
+  return std::make_unique<PostgresConnection>(location, options);
 }
 
 }  // namespace lockstep::postgres

@@ -7,8 +7,6 @@
 #include "engines/sqlite/dialect.h"
 #include "engines/sqlite/reading.h"
 #include "engines/sqlite/repair.h"
-#include "engines/sqlite/scratch.h"
-#include "engines/sqlite/writer.h"
 
 namespace lockstep::sqlite {
 namespace {
@@ -50,18 +48,11 @@ class SqliteConnection : public Connection {
   RepairCatalog repairs_{client_};
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
-  return std::make_unique<SqliteConnection>(location, options);
-}
-
 }  // namespace
 
-Engine engine() {
-  return {.name = "sqlite",
-          .schemes = {"sqlite", "file"},
-          .connect = open,
-          .open_writer = open_writer,
-          .scratch_sql = scratch_sql};
+std::unique_ptr<RowSource> open_connection(const Location& location,
+                                           const SessionOptions& options) {
+  return std::make_unique<SqliteConnection>(location, options);
 }
 
 }  // namespace lockstep::sqlite

@@ -6,8 +6,6 @@
 #include "engines/trino/client.h"
 #include "engines/trino/dialect.h"
 #include "engines/trino/pushdown.h"
-#include "engines/trino/scratch.h"
-#include "engines/trino/writer.h"
 
 namespace lockstep::trino {
 namespace {
@@ -128,18 +126,11 @@ class TrinoConnection : public Connection {
   std::map<std::string, Type> types_;  // Those of the open table, by name.
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
-  return std::make_unique<TrinoConnection>(location, options);
-}
-
 }  // namespace
 
-Engine engine() {
-  return {.name = "trino",
-          .schemes = {"trino"},
-          .connect = open,
-          .open_writer = open_writer,
-          .scratch_sql = scratch_sql};
+std::unique_ptr<RowSource> open_connection(const Location& location,
+                                           const SessionOptions& options) {
+  return std::make_unique<TrinoConnection>(location, options);
 }
 
 }  // namespace lockstep::trino

@@ -58,9 +58,9 @@ class Adviser {
 
   // Without it, a row that was wrongly marked as deleted would match its live twin.
   void filter_deleted_rows(Side side, const Column& marker) {
-    const bool takes_sql = !tables_[side].is_text_file;
-    const auto condition =
-        takes_sql ? live_rows_condition(marker, connections_.sides[side]->dialect()) : std::nullopt;
+    const Connection* const sql = connections_.sides[side]->sql();
+    const bool takes_sql = sql != nullptr;
+    const auto condition = takes_sql ? live_rows_condition(marker, sql->dialect()) : std::nullopt;
     if (!condition) {
       advice_.push_back(
           {"check_deleted_rows", marker.name, "deleted rows count as live",
@@ -180,7 +180,7 @@ std::vector<int> vote_on_rounding(Snapshots& snapshots) {
   RowEncoder encoder(plan, source_side);
   std::map<std::string, std::string> rows;
   size_t bytes = 0;
-  snapshots.connection(source_side).read(sample, [&](Row row) {
+  snapshots.source(source_side).read(sample, [&](Row row) {
     if (bytes < kSampledBytes) {
       encoder.encode(row);
       bytes += rows.emplace(encoder.key(), pack(row)).first->second.size();
@@ -228,7 +228,7 @@ std::vector<Advice> advise(const Connections& connections, const Workspace& work
                            CompareOptions& options) {
   Both<Table> tables;
   for (const Side side : kSides) {
-    tables[side] = open_table(*connections.sides[side], options.relations[side]);
+    tables[side] = connections.sides[side]->open(options.relations[side]);
     connections.sides[side]->end_snapshot();
   }
   std::vector<Advice> advice = Adviser(connections, tables, options).run();

@@ -118,7 +118,7 @@ void ColumnPairing::pair_with(const Both<Table>& tables,
       target_names[renamed].clear();
     }
   }
-  const auto partners = std::ranges::any_of(tables, &Table::is_text_file)
+  const auto partners = std::ranges::any_of(tables, &Table::is_untyped)
                             ? pair_headers(source_names, target_names)
                             : pair_names(source_names, target_names);
   for (size_t i = 0; i < pairs_.size(); ++i) {

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "rows/plan/column_pairing.h"
+#include "rows/plan/untyped_tables.h"
 
 namespace lockstep {
 namespace {
@@ -133,6 +134,45 @@ bool index_enforces(const Table& table, const std::vector<const Column*>& key) {
          });
 }
 
+Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const KeyChoice& key,
+                const CompareOptions& options) {
+  const Both<TimeZone> zones{TimeZone::named(options.timezones[source_side]),
+                             TimeZone::named(options.timezones[target_side])};
+  Plan plan{.tables = {&tables[source_side], &tables[target_side]},
+            .key_size = key.columns.size(),
+            .key_identity = options.key_identity,
+            .unused_fields = pairing.unused_fields()};
+  add_unpaired_notices(pairing, plan);
+  const bool in_two_files = std::ranges::all_of(tables, &Table::is_untyped);
+  const std::unordered_set<const ColumnPair*> in_key(key.columns.begin(), key.columns.end());
+  for (const ColumnPair* pair : key.columns) {
+    plan.columns.push_back(plan_key_column(*pair, options, zones, in_two_files));
+    add_type_notices(*pair, plan.notices);
+  }
+  for (const ColumnPair& pair : pairing.pairs()) {
+    if (pair.is_paired() && pair.selected && !pair.field.exclude && !in_key.contains(&pair)) {
+      plan.columns.push_back(plan_value_column(pair, options, zones, plan.key_size > 0));
+      add_type_notices(pair, plan.notices);
+    }
+  }
+  if (plan.columns.empty()) {
+    throw config_error("NOTHING_COMPARED",
+                       "the two sides have no column to compare; pair some with --map");
+  }
+  if (plan.key_size == 0) {
+    plan.notices.push_back({"NO_KEY",
+                            "there is no key, so whole rows are compared and a changed row shows "
+                            "as missing on both sides; name one with --key"});
+  }
+  for (const Side side : kSides) {
+    plan.key_is_enforced[side] = index_enforces(tables[side], plan.key(side));
+    for (const Notice& notice : tables[side].notices) {
+      plan.notices.push_back({notice.code, fmt::format("{}: {}", to_string(side), notice.message)});
+    }
+  }
+  return plan;
+}
+
 }  // namespace
 
 Select Plan::select(Side side) const {
@@ -161,42 +201,15 @@ std::vector<std::string> Plan::key_names() const {
 
 Plan make_plan(const Both<Table>& tables, const CompareOptions& options) {
   const ColumnPairing pairing(tables, options);
+  return plan_pairs(tables, pairing, choose_key(tables, pairing, options.key), options);
+}
+
+Plan fit_and_plan(Both<Table>& tables, const CompareOptions& options, bool with_values) {
+  adopt_names(tables, options);
+  const ColumnPairing pairing(tables, options);
   const KeyChoice key = choose_key(tables, pairing, options.key);
-  const Both<TimeZone> zones{TimeZone::named(options.timezones[source_side]),
-                             TimeZone::named(options.timezones[target_side])};
-  Plan plan{.tables = {&tables[source_side], &tables[target_side]},
-            .key_size = key.columns.size(),
-            .key_identity = options.key_identity,
-            .unused_fields = pairing.unused_fields()};
-  add_unpaired_notices(pairing, plan);
-  const bool in_two_files = std::ranges::all_of(tables, &Table::is_text_file);
-  const std::unordered_set<const ColumnPair*> in_key(key.columns.begin(), key.columns.end());
-  for (const ColumnPair* pair : key.columns) {
-    plan.columns.push_back(plan_key_column(*pair, options, zones, in_two_files));
-    add_type_notices(*pair, plan.notices);
-  }
-  for (const ColumnPair& pair : pairing.pairs()) {
-    if (pair.is_paired() && pair.selected && !pair.field.exclude && !in_key.contains(&pair)) {
-      plan.columns.push_back(plan_value_column(pair, options, zones, plan.key_size > 0));
-      add_type_notices(pair, plan.notices);
-    }
-  }
-  if (plan.columns.empty()) {
-    throw config_error("NOTHING_COMPARED",
-                       "the two sides have no column to compare; pair some with --map");
-  }
-  if (plan.key_size == 0) {
-    plan.notices.push_back({"NO_KEY",
-                            "there is no key, so whole rows are compared and a changed row shows "
-                            "as missing on both sides; name one with --key"});
-  }
-  for (const Side side : kSides) {
-    plan.key_is_enforced[side] = index_enforces(tables[side], plan.key(side));
-    for (const Notice& notice : tables[side].notices) {
-      plan.notices.push_back({notice.code, fmt::format("{}: {}", to_string(side), notice.message)});
-    }
-  }
-  return plan;
+  adopt_types(tables, pairing, key, with_values);
+  return plan_pairs(tables, pairing, key, options);
 }
 
 }  // namespace lockstep

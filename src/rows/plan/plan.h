@@ -44,4 +44,7 @@ struct Plan {
 
 Plan make_plan(const Both<Table>& tables, const CompareOptions& options);
 
+// The same for tables as their sources described them: untyped columns first get their types.
+Plan fit_and_plan(Both<Table>& tables, const CompareOptions& options, bool with_values);
+
 }  // namespace lockstep

@@ -39,8 +39,7 @@ class BucketSearch {
   explicit BucketSearch(Snapshots& snapshots)
       : snapshots_(snapshots),
         plan_(snapshots.plan()),
-        engines_{snapshots.connection(source_side).pushdown(),
-                 snapshots.connection(target_side).pushdown()},
+        engines_{snapshots.pushdown(source_side), snapshots.pushdown(target_side)},
         hashed_(make_hash_plan(plan_, engines_)),
         expected_rows_(std::max(plan_.tables[source_side]->estimated_rows,
                                 plan_.tables[target_side]->estimated_rows)) {}
@@ -225,7 +224,7 @@ class BucketSearch {
     return halved;
   }
 
-  Connection& connection(Side side) const { return snapshots_.connection(side); }
+  Connection& connection(Side side) const { return snapshots_.sql(side); }
 
   std::string key_reference(Side side) const {
     return connection(side).dialect().reference(*plan_.columns[0].columns[side]);

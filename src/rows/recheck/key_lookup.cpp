@@ -25,8 +25,8 @@ std::string KeyLookup::spell(size_t part, const Value& canonical) const {
   std::string storage;
   const auto native =
       native_key_part(canonical, column.type, plan_.columns[part].forms[side_], storage);
-  const bool usable = native && (native->is_null() ||
-                                 snapshots_.connection(side_).dialect().accepts(column, *native));
+  const bool usable =
+      native && (native->is_null() || snapshots_.source(side_).can_look_for(column, *native));
   return usable ? pack(std::array{*native}) : "";
 }
 

@@ -49,7 +49,7 @@ class RowSearch {
       settle_batch(false);
     }
     const uint64_t ordinal = count_++;
-    if (sift_ || table_.is_text_file || lookups_cost_a_scan_) {
+    if (sift_ || snapshots_.source(side_).looks_up_by_scan() || lookups_cost_a_scan_) {
       leave_to_scan(ordinal, difference.key);
       return;
     }

@@ -150,7 +150,10 @@ TableRepair plan_repair(Snapshots& snapshots, const CompareOptions& options,
   if (!snapshots.tables()[target_side].relation.query.empty()) {
     throw config_error("REPAIR_UNSUPPORTED", "the target is a query, which cannot be written to");
   }
-  Connection& target = snapshots.connection(target_side);
+  if (snapshots.source(target_side).sql() == nullptr) {
+    throw repair_unsupported_error();
+  }
+  Connection& target = snapshots.sql(target_side);
   TableRepair repair{.tables = std::make_unique<const Both<Table>>(snapshots.tables())};
   repair.plan = make_plan(*repair.tables, options);
   repair.target = target.repair_target(repair.table());

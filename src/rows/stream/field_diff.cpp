@@ -21,7 +21,8 @@ class RowFetch {
   Staging run(const FirstPass& first_pass) {
     const Plan& plan = snapshots_.plan();
     if (plan.key_size > 0 && candidates_.are_few() &&
-        (plan.tables[side_]->is_text_file || has_index_on(*plan.tables[side_], plan.key(side_)))) {
+        (snapshots_.source(side_).looks_up_by_scan() ||
+         has_index_on(*plan.tables[side_], plan.key(side_)))) {
       Staging staging = begin();
       snapshots_.look_up(side_, plan.key(side_), candidates_.raw_keys(side_),
                          [&](Row row) { add(row, staging); });

@@ -11,22 +11,13 @@ namespace {
 using Tables = std::map<std::string, TableOutline>;  // By unquoted name.
 
 Tables outline(const Snapshot& state) {
-  static const std::map<std::string, decltype(&outline_mysql)> readers{
-      {"clickhouse", outline_clickhouse},
-      {"mysql", outline_mysql},
-      {"postgres", outline_postgres},
-      {"sqlite", outline_sqlite},
-  };
-  if (!readers.contains(state.engine)) {
-    throw config_error("ENGINE_MISMATCH", "a schema of {} can be compared only with another of {}",
-                       state.engine, state.engine);
-  }
+  const Engine& engine = engine_named(state.engine);
   const Links links(state);
   Tables tables;
   for (const auto& [id, object] : state.objects) {
     // A partition's rows are its parent's.
     if (object.kind == kTable && links.children(id, "partition").empty()) {
-      tables[replace_all(object.name, "\"", "")] = readers.at(state.engine)(object, state, links);
+      tables[replace_all(object.name, "\"", "")] = engine.outline(object, state, links);
     }
   }
   return tables;
@@ -220,7 +211,7 @@ class Finder {
 
 Plan find_losses(const Snapshot& source, const Snapshot& target, const CompareOptions& options) {
   Plan plan = Finder(source, target, options).take();
-  if (source.engine == "sqlite") {
+  if (!engine_named(source.engine).enforces_types()) {
     plan.notices.push_back({"TYPES_NOT_ENFORCED",
                             "SQLite does not enforce the declared lengths and types, which this "
                             "report takes at their word"});

@@ -27,10 +27,4 @@ struct TableOutline {
   std::vector<Key> unique_keys;
 };
 
-// One for each engine. Listed in losses.cpp.
-TableOutline outline_clickhouse(const Object& table, const Snapshot& state, const Links& links);
-TableOutline outline_postgres(const Object& table, const Snapshot& state, const Links& links);
-TableOutline outline_mysql(const Object& table, const Snapshot& state, const Links& links);
-TableOutline outline_sqlite(const Object& table, const Snapshot& state, const Links& links);
-
 }  // namespace lockstep::schema::across

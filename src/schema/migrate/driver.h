@@ -53,7 +53,7 @@ class Session {
   virtual std::string lock_advice() const { return ""; }
 };
 
-// All that is particular to running migrations on one engine. Registered in drivers.cpp.
+// All that is particular to running migrations on one engine.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -71,14 +71,6 @@ class Driver {
   virtual std::unique_ptr<Session> connect(const Location& location, const SessionOptions& options,
                                            Access access) const = 0;
 };
-
-// `engine` is the name of a schema engine. Throws UNKNOWN_ENGINE.
-const Driver& driver_for(std::string_view engine);
-
-const Driver& clickhouse_driver();
-const Driver& postgres_driver();
-const Driver& mysql_driver();
-const Driver& sqlite_driver();
 
 // The history table's columns and key, in standard SQL.
 inline constexpr std::string_view kHistoryColumns =

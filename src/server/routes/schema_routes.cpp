@@ -3,6 +3,7 @@
 #include "report/schema_report.h"
 #include "server/routes/call.h"
 #include "source/engine.h"
+#include "sql/writer.h"
 
 namespace lockstep::server {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 // As a schema state, a folder of CSV files would be taken for one of SQL scripts.
 std::string schema_state(const Call& call, const std::string& connection) {
   std::string location = call.location_of(connection);
-  if (!contains(location, "://") && engine_for(parse_location(location)).name != "sqlite") {
+  if (!contains(location, "://") && engine_for(parse_location(location)).schema == nullptr) {
     throw config_error("UNKNOWN_ENGINE", "connection '{}' has no schema that can be compared",
                        connection);
   }

@@ -3,6 +3,7 @@
 #include "server/routes/metrics.h"
 #include "server/routes/pages.h"
 #include "source/engine.h"
+#include "sql/writer.h"
 #include "store/audit.h"
 
 namespace lockstep::server {

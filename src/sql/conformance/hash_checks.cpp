@@ -51,7 +51,7 @@ void check_hashes(Server& server, const CheckHandler& handler) {
   std::vector<Check> checks;
   bool has_one = false;
   for (const Digest digest : pushdown == nullptr ? std::vector<Digest>() : pushdown->digests()) {
-    open_table(server.reader(), {.query = pushdown->one_row()});
+    server.reader().open({.query = pushdown->one_row()});
     const auto fault = check_hash_vectors(server.reader(), digest);
     server.reader().end_snapshot();
     has_one = has_one || !fault;

@@ -66,7 +66,7 @@ std::vector<int64_t> Probe::natively_equal(const Value& value) {
 void Probe::expect_lookup(const std::vector<std::string>& raw_keys,
                           const std::vector<int64_t>& rows) {
   std::vector<int64_t> found;
-  look_up(connection_, select_, key_, raw_keys, collect_into(found));
+  connection_.look_up(select_, key_, raw_keys, collect_into(found));
   expect_rows("a lookup", found, rows);
 }
 

@@ -8,7 +8,7 @@
 namespace lockstep::conformance {
 
 std::string select_text(Connection& connection, const std::string& query) {
-  const Table table = open_table(connection, {.query = query});
+  const Table table = connection.open({.query = query});
   std::string text;
   connection.read({.table = &table, .columns = {&table.columns.at(0)}},
                   [&](Row row) { text = to_text(row[0]); });
@@ -99,7 +99,7 @@ void ScratchTable::add_index() {
 void ScratchTable::read(const Reading& reading) {
   try {
     Connection& connection = server_.reader();
-    reading(connection, open_table(connection, {.name = name_}));
+    reading(connection, connection.open({.name = name_}));
     connection.end_snapshot();
   } catch (...) {
     // Its snapshot holds a lock that DROP TABLE would wait for.

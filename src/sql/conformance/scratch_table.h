@@ -8,6 +8,7 @@
 
 #include "source/engine.h"
 #include "sql/scratch.h"
+#include "sql/writer.h"
 
 namespace lockstep::conformance {
 

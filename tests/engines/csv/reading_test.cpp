@@ -7,6 +7,7 @@
 #include "engines/csv/spellings.h"
 #include "engines/csv/tokenizer.h"
 #include "source/engine.h"
+#include "sql/connection.h"
 #include "support/errors.h"
 
 namespace lockstep::csv {
@@ -66,8 +67,9 @@ std::string read_all(const std::string& content, const std::string& options = ""
   write_file(folder.file("t.csv"), content);
   std::string text;
   const std::string error = test::error_of([&] {
-    const auto connection = connect(parse_location("csv:///" + folder.file("t.csv") + options), {});
-    const Table table = open_table(*connection, {.name = {"", "t"}});
+    const auto connection =
+        open_source(parse_location("csv:///" + folder.file("t.csv") + options), {});
+    const Table table = connection->open({.name = {"", "t"}});
     Select select{.table = &table};
     for (const Column& column : table.columns) {
       text += (text.empty() ? "" : "|") + column.name;

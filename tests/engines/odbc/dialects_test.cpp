@@ -137,7 +137,7 @@ std::string transcript(const Script& script) {
   const std::unique_ptr<Connection> connection = open(script, log);
   log += "\n# Describing\n";
   const Catalog catalog = connection->catalog("");
-  const Table table = open_table(*connection, {.name = catalog.tables.at(0).name});
+  const Table table = connection->open({.name = catalog.tables.at(0).name});
   log += fmt::format("key: {}; snapshot: {}; notice: {}\n", join(table.indexes.at(0).columns, ", "),
                      table.has_snapshot, table.notices.at(0).code);
   EXPECT_FALSE(table.indexes[0].enforced);
@@ -157,7 +157,7 @@ std::string transcript(const Script& script) {
   select.columns.resize(2);
   const std::array keys{pack(std::array{Value::of_text("a ")}),
                         pack(std::array{Value::of_text("'\\\n${é😀}")})};
-  look_up(*connection, select, {select.columns[0]}, keys, {});
+  connection->look_up(select, {select.columns[0]}, keys, {});
   walk_pages(*connection, select, 2, 50, {});
 
   log += "\n# Hashing\n";

@@ -147,7 +147,7 @@ void create_samples(Link& link) {
 }
 
 void check_samples(Connection& connection) {
-  const Table table = open_table(connection, {.name = {"default", "samples"}});
+  const Table table = connection.open({.name = {"default", "samples"}});
   const Pushdown& sql = *connection.pushdown();
   Select select{.table = &table};
   std::vector<std::string> key;
@@ -177,7 +177,7 @@ void check_samples(Connection& connection) {
 void check_collation(Link& link, Connection& connection) {
   link.execute(R"(CREATE VIEW twins AS SELECT n, k COLLATE UNICODE_CI_AI_RTRIM AS k FROM VALUES
     (0, 'baker'), (1, 'BAKER'), (2, 'bakér'), (3, 'baker '), (4, NULL), (5, 'a'), (6, NULL), (7, 'z') t (n, k))");
-  const Table table = open_table(connection, {.name = {"default", "twins"}});
+  const Table table = connection.open({.name = {"default", "twins"}});
   conformance::Probe probe(connection, table, {"k"}, conformance::Guards::on);
   EXPECT_THAT(probe.natively_equal(Value::of_text("baker")),
               testing::UnorderedElementsAre(0, 1, 2, 3));

@@ -16,7 +16,11 @@ constexpr const char* kModelWriter =
 class ClickHouseEngine : public Engine {
  public:
   std::string_view name() const override { return "clickhouse"; }
-  bool accepts(const Location& location) const override { return location.scheme == name(); }
+  const migrate::Driver& migrations() const override { return migrate::clickhouse_driver(); }
+  across::TableOutline outline(const Object& table, const Snapshot& state,
+                               const Links& links) const override {
+    return across::outline_clickhouse(table, state, links);
+  }
   std::string_view default_schema() const override { return ""; }
   std::string_view model_dialect() const override { return name(); }
   std::string_view model_writer() const override { return kModelWriter; }

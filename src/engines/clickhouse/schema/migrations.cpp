@@ -1,6 +1,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "engines/clickhouse/client.h"
+#include "engines/clickhouse/schema/engine.h"
 #include "engines/clickhouse/schema/syntax/tokens.h"
 #include "schema/migrate/driver.h"
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engines/clickhouse/schema/engine.h"
 #include "engines/clickhouse/types.h"
 #include "schema/across/outline.h"
 #include "schema/ddl/names.h"

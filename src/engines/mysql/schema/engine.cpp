@@ -19,8 +19,10 @@ class MysqlEngine : public Engine {
   std::string_view model_dialect() const override { return "mysql"; }
   const Handler* find_handler(std::string_view kind) const override { return handler_of(kind); }
 
-  bool accepts(const Location& location) const override {
-    return location.scheme == "mysql" || location.scheme == "mariadb";
+  const migrate::Driver& migrations() const override { return migrate::mysql_driver(); }
+  across::TableOutline outline(const Object& table, const Snapshot& state,
+                               const Links& links) const override {
+    return across::outline_mysql(table, state, links);
   }
 
   Snapshot read(const Location& location, const SessionOptions& session) const override {

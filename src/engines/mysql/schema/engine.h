@@ -13,3 +13,11 @@ const Engine& engine();
 std::string terminated(const std::string& sql);
 
 }  // namespace lockstep::schema::mysql
+
+namespace lockstep::schema::migrate {
+const Driver& mysql_driver();
+}
+
+namespace lockstep::schema::across {
+TableOutline outline_mysql(const Object& table, const Snapshot& state, const Links& links);
+}

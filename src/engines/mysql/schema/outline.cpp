@@ -1,6 +1,7 @@
 #include "schema/across/outline.h"
 #include "base/text.h"
 #include "engines/mysql/schema/catalog.h"
+#include "engines/mysql/schema/engine.h"
 #include "engines/mysql/schema/types.h"
 
 namespace lockstep::schema::across {

@@ -46,7 +46,11 @@ class PostgresEngine : public Engine {
   }
 
   std::string_view name() const override { return "postgres"; }
-  bool accepts(const Location& location) const override { return location.scheme == "postgresql"; }
+  const migrate::Driver& migrations() const override { return migrate::postgres_driver(); }
+  across::TableOutline outline(const Object& table, const Snapshot& state,
+                               const Links& links) const override {
+    return across::outline_postgres(table, state, links);
+  }
   std::string_view default_schema() const override { return kPublic; }
   std::string_view model_dialect() const override { return "postgresql"; }
 

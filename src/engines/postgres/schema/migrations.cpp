@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engines/postgres/client.h"
+#include "engines/postgres/schema/engine.h"
 #include "engines/postgres/schema/statements.h"
 #include "schema/migrate/driver.h"
 

@@ -1,5 +1,6 @@
 #include "schema/across/outline.h"
 #include "base/text.h"
+#include "engines/postgres/schema/engine.h"
 #include "engines/postgres/schema/names.h"
 #include "schema/ddl/names.h"
 

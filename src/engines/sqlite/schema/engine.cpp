@@ -41,9 +41,12 @@ class SqliteEngine : public Engine {
   std::string_view model_dialect() const override { return "sqlite"; }
   const Handler* find_handler(std::string_view kind) const override { return handler_of(kind); }
 
-  bool accepts(const Location& location) const override {
-    return location.scheme == "sqlite" || location.scheme == "file";
+  const migrate::Driver& migrations() const override { return migrate::sqlite_driver(); }
+  across::TableOutline outline(const Object& table, const Snapshot& state,
+                               const Links& links) const override {
+    return across::outline_sqlite(table, state, links);
   }
+  bool enforces_types() const override { return false; }
 
   Snapshot read(const Location& location, const SessionOptions& session) const override {
     return read_catalog(Client(location.path, session, Access::read_only));

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "engines/sqlite/schema/catalog.h"
+#include "engines/sqlite/schema/engine.h"
 #include "engines/sqlite/schema/scratch.h"
 #include "schema/migrate/driver.h"
 

@@ -1,6 +1,7 @@
 #include "schema/across/outline.h"
 #include "base/text.h"
 #include "engines/sqlite/schema/catalog.h"
+#include "engines/sqlite/schema/engine.h"
 #include "engines/sqlite/types.h"
 
 namespace lockstep::schema::across {

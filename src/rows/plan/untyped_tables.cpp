@@ -1,10 +1,9 @@
-#include "rows/plan/text_files.h"
+#include "rows/plan/untyped_tables.h"
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "base/text.h"
-#include "rows/plan/column_pairing.h"
 
 namespace lockstep {
 namespace {
@@ -70,11 +69,10 @@ ColumnType type_facing(const ColumnType& other) {
   return type;
 }
 
-void take_types(Both<Table>& tables, Side side, const CompareOptions& options) {
+void take_types(Both<Table>& tables, Side side, const ColumnPairing& pairing,
+                const std::vector<const ColumnPair*>& key) {
   Table& file = tables[side];
-  const bool faces_file = tables[opposite(side)].is_text_file;
-  const ColumnPairing pairing(tables, options);
-  const std::vector<const ColumnPair*> key = choose_key(tables, pairing, options.key).columns;
+  const bool faces_file = tables[opposite(side)].is_untyped;
   const std::unordered_set<const ColumnPair*> in_key(key.begin(), key.end());
   for (const ColumnPair& pair : pairing.pairs()) {
     if (!pair.is_paired()) {
@@ -98,17 +96,21 @@ void take_types(Both<Table>& tables, Side side, const CompareOptions& options) {
 
 }  // namespace
 
-void fit_text_files(Both<Table>& tables, const CompareOptions& options, bool with_values) {
+void adopt_names(Both<Table>& tables, const CompareOptions& options) {
   refuse_doubtful_headers(tables);
   for (const Side side : kSides) {
-    if (tables[side].is_text_file) {
+    if (tables[side].is_untyped) {
       take_names(tables[side], tables[opposite(side)], options);
     }
   }
+}
+
+void adopt_types(Both<Table>& tables, const ColumnPairing& pairing, const KeyChoice& key,
+                 bool with_values) {
   for (const Side side : kSides) {
-    if (tables[side].is_text_file) {
+    if (tables[side].is_untyped) {
       tables[side].hides_values = !with_values;
-      take_types(tables, side, options);
+      take_types(tables, side, pairing, key.columns);
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "engines/csv/connection.h"
+#include "engines/csv/source.h"
 
 #include <algorithm>
 
@@ -11,24 +11,6 @@
 
 namespace lockstep::csv {
 namespace {
-
-Error no_sql() {
-  return config_error("NO_SQL",
-                      "a CSV file is read whole and takes no filter, query or watermark; filter "
-                      "the other side alone, with --source-where or --target-where");
-}
-
-class NoDialect : public Dialect {
- public:
-  std::string literal(const Column& /*column*/, const Value& /*value*/) const override {
-    throw no_sql();
-  }
-  std::string exact_match(const Column& /*column*/,
-                          const std::vector<std::string>& /*literals*/) const override {
-    throw no_sql();
-  }
-  bool nulls_first() const override { return true; }
-};
 
 struct Part {
   std::string path;
@@ -68,15 +50,14 @@ void add_notices(const Part& part, const Options& options, Table& table) {
   }
 }
 
-class CsvConnection : public Connection {
+class CsvSource : public RowSource {
  public:
-  CsvConnection(const Location& location, SessionOptions session)
+  CsvSource(const Location& location, SessionOptions session)
       : path_(location.path),
         options_(read_options(location)),
         session_(std::move(session)),
         contents_(find_tables(path_)) {}
 
-  const Dialect& dialect() const override { return dialect_; }
   std::string identity() override { return file_identity(path_); }
 
   Catalog catalog(const std::string& schema) override {
@@ -94,8 +75,11 @@ class CsvConnection : public Connection {
     return catalog;
   }
 
-  Table begin_snapshot(const Relation& relation) override {
-    Table table{.relation = relation, .has_snapshot = false, .is_text_file = true};
+  Table open(Relation relation) override {
+    if (!trim(relation.query).empty() || !relation.filter.empty()) {
+      throw no_sql_error();
+    }
+    Table table{.relation = relation, .has_snapshot = false, .is_untyped = true};
     parts_.clear();
     for (const std::string& path : contents_.files.at(relation.name.name)) {
       parts_.push_back(naming(path, [&] { return open_part(path); }));
@@ -112,11 +96,6 @@ class CsvConnection : public Connection {
   }
 
   void read(const Select& select, const RowHandler& handler) override {
-    const auto is_derived = [](const Column* column) { return !column->expression.empty(); };
-    if (!select.conditions.empty() || !select.order.empty() ||
-        std::ranges::any_of(select.columns, is_derived)) {
-      throw no_sql();
-    }
     uint64_t rows_wanted = select.limit.value_or(UINT64_MAX);
     const RowHandler until_stopped = [&](Row row) {
       throw_if_cancelled(session_.stop);
@@ -137,7 +116,6 @@ class CsvConnection : public Connection {
   }
 
   void end_snapshot() override { refuse_changed_files(); }
-  void check_syntax(const std::string& /*sql*/) override { throw no_sql(); }
   void set_stop(std::stop_token stop) override { session_.stop = std::move(stop); }
 
  private:
@@ -174,7 +152,6 @@ class CsvConnection : public Connection {
     }
   }
 
-  NoDialect dialect_;
   std::string path_;
   Options options_;
   SessionOptions session_;
@@ -182,14 +159,10 @@ class CsvConnection : public Connection {
   std::vector<Part> parts_;
 };
 
-std::unique_ptr<Connection> open(const Location& location, const SessionOptions& options) {
-  return std::make_unique<CsvConnection>(location, options);
-}
-
 }  // namespace
 
-Engine engine() {
-  return {.name = "csv", .schemes = {"csv"}, .connect = open, .claims_path = is_csv_path};
+std::unique_ptr<RowSource> open_files(const Location& location, const SessionOptions& options) {
+  return std::make_unique<CsvSource>(location, options);
 }
 
 }  // namespace lockstep::csv

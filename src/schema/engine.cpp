@@ -1,0 +1,53 @@
+#include "schema/engine.h"
+
+#include <algorithm>
+#include "base/text.h"
+#include "source/engine.h"
+
+namespace lockstep::schema {
+namespace {
+
+const Engine& schema_of(const lockstep::Engine* engine, std::string_view what) {
+  if (engine != nullptr && engine->schema != nullptr) {
+    return *engine->schema;
+  }
+  std::vector<std::string> names;
+  for (const lockstep::Engine& each : engines()) {
+    if (each.schema != nullptr) {
+      names.emplace_back(each.name);
+    }
+  }
+  throw config_error("UNKNOWN_ENGINE", "schemas of '{}' cannot be compared; the engines are: {}",
+                     what, join(names, ", "));
+}
+
+}  // namespace
+
+const Engine& engine_named(std::string_view name) {
+  const auto found = std::ranges::find(engines(), name, &lockstep::Engine::name);
+  return schema_of(found != engines().end() ? &*found : find_engine(name), name);
+}
+
+const Engine& engine_at(const Location& location) {
+  return schema_of(find_engine(location.scheme), location.display());
+}
+
+bool Engine::accepts(const Location& location) const {
+  const lockstep::Engine* const engine = find_engine(location.scheme);
+  return engine != nullptr && engine->schema == this;
+}
+
+void Engine::finish(std::vector<Operation>& /*operations*/, const PlanOptions& options) const {
+  if (!options.cluster.empty()) {
+    throw config_error("INVALID_OPTION", "--cluster is for ClickHouse, not for {}", name());
+  }
+}
+
+const Handler& Engine::handler(const Object& object) const {
+  if (const Handler* found = find_handler(object.kind)) {
+    return *found;
+  }
+  throw config_error("SNAPSHOT_DAMAGED", "{} has no objects of the kind '{}'", name(), object.kind);
+}
+
+}  // namespace lockstep::schema

@@ -1,0 +1,44 @@
+#include "source/row_source.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "value/packing.h"
+
+namespace lockstep {
+
+// A key that is not text may have any spelling in a file.
+void RowSource::look_up(const Select& select, const std::vector<const Column*>& key,
+                        std::span<const std::string> raw_keys, const RowHandler& handler) {
+  if (raw_keys.empty()) {
+    return;
+  }
+  const auto is_typed = [](const Value& value) {
+    return !value.is_null() && value.tag != Tag::text;
+  };
+  const bool wants_all = std::ranges::any_of(
+      raw_keys, [&](const std::string& raw) { return std::ranges::any_of(unpack(raw), is_typed); });
+  const std::unordered_set<std::string_view> wanted(raw_keys.begin(), raw_keys.end());
+  std::vector<size_t> places;
+  for (const Column* column : key) {
+    places.push_back(std::ranges::find(select.columns, column) - select.columns.begin());
+  }
+  Bytes packed;
+  read(select, [&](Row row) {
+    packed.clear();
+    for (const size_t place : places) {
+      pack(row[place], packed);
+    }
+    if (wants_all || wanted.contains(packed.view())) {
+      handler(row);
+    }
+  });
+}
+
+Error no_sql_error() {
+  return config_error("NO_SQL",
+                      "a CSV file is read whole and takes no filter, query or watermark; filter "
+                      "the other side alone, with --source-where or --target-where");
+}
+
+}  // namespace lockstep

@@ -16,6 +16,7 @@
 #include <sstream>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include "base/files.h"
 #include "base/text.h"
 #include "support/database.h"
@@ -55,26 +56,43 @@ std::string mirror_option(const std::string& word) {
   return replace_all(word, "--target-", "--source-");
 }
 
-std::string diff(const Database& source, const Database& target, const Section& section,
-                 const Words& reading, bool mirrored) {
+Finished run_case(const Database& source, const Database& target, const Section& section,
+                  const Words& reading, bool mirrored) {
   Words arguments{"diff", (mirrored ? target : source).url(), (mirrored ? source : target).url(),
                   "--table=t", "--format=jsonl"};
   arguments.insert(arguments.end(), reading.begin(), reading.end());
   for (size_t i = 1; i < section.words.size(); ++i) {
     arguments.push_back(mirrored ? mirror_option(section.words[i]) : section.words[i]);
   }
-  return summarize(run_lockstep(arguments), mirrored);
+  return run_lockstep(arguments);
 }
 
-void check(const Database& source, const Database& target, const Section& section) {
+// The strategy that each compared table ran under, as "stream" or "stream stream".
+std::string strategies_of(const Finished& run) {
+  Words strategies;
+  for (const std::string& line : split(trim(run.out), '\n')) {
+    const auto report = nlohmann::json::parse(line);
+    if (report["type"] == "table" && report["error"].is_null()) {
+      strategies.push_back(report.at("strategy"));
+    }
+  }
+  return join(strategies, " ");
+}
+
+void check(const Database& source, const Database& target, Section section) {
   SCOPED_TRACE(join(section.words, " "));
   const std::string_view expected = trim(section.body);
   const bool two_way = section.words[0] == "diff";
-  EXPECT_EQ(diff(source, target, section, {"--strategy=stream"}, false), expected);
-  EXPECT_EQ(diff(source, target, section, {"--strategy=pushdown"}, false), expected);
-  EXPECT_EQ(diff(source, target, section, {"--strategy=stream", "--page-size=2", "--memory=64K"},
-                 two_way),
-            expected);
+  const bool is_streamed = std::erase(section.words, "(streamed)") > 0 ||
+                           source.server() == "sqlite" || target.server() == "sqlite";
+  const auto expect = [&](const Words& reading, bool mirrored, const char* strategy) {
+    const Finished run = run_case(source, target, section, reading, mirrored);
+    EXPECT_EQ(summarize(run, mirrored), expected);
+    EXPECT_EQ(strategies_of(run), expected.starts_with("refused") ? "" : strategy) << reading[0];
+  };
+  expect({"--strategy=stream"}, false, "stream");
+  expect({"--strategy=pushdown"}, false, is_streamed ? "stream" : "pushdown");
+  expect({"--strategy=stream", "--page-size=2", "--memory=64K"}, two_way, "stream");
 }
 
 Words case_names() {

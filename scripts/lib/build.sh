@@ -25,5 +25,5 @@ build_program() {
 configure_with_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   [[ $preset != ?san ]] || install_packages "${sanitizer_packages[@]}"
-  configure -DLOCKSTEP_TESTS=ON
+  configure -DLOCKSTEP_TESTS=ON ${CI:+-DLOCKSTEP_WERROR=ON}
 }

@@ -15,7 +15,7 @@ using State = migrate::Standing::State;
 // A mistyped folder must not pass for a database that is up to date.
 void require_migrations(const MigrationTarget& target) {
   if (target.migrations().empty()) {
-    throw config_error(
+    throw make_error(
         "NO_MIGRATIONS",
         "there is no migration in {}; write the first with `lockstep migrate make NAME`",
         target.folder());
@@ -26,8 +26,8 @@ void require_adoptable(const MigrationTarget& target,
                        const std::vector<migrate::Standing>& standings, size_t count,
                        MigrateOutcome& outcome) {
   if (std::ranges::any_of(standings, [](const auto& each) { return each.event.has_value(); })) {
-    throw config_error("BASELINE_REFUSED",
-                       "this database has applied migrations already; leave out --baseline");
+    throw make_error("BASELINE_REFUSED",
+                     "this database has applied migrations already; leave out --baseline");
   }
   const Location location = target.location();
   schema::Snapshot live = schema::engine_at(location).read(location, target.session());
@@ -41,9 +41,9 @@ void require_adoptable(const MigrationTarget& target,
   if (plan.verdict() != Verdict::match) {
     plan.notices.insert(plan.notices.begin(), notices.begin(), notices.end());
     outcome.plan = std::move(plan);
-    throw config_error("BASELINE_REFUSED",
-                       "the database's schema is not the one that the migrations give; make the "
-                       "listed changes, or name the migration that it is at with --to");
+    throw make_error("BASELINE_REFUSED",
+                     "the database's schema is not the one that the migrations give; make the "
+                     "listed changes, or name the migration that it is at with --to");
   }
 }
 

@@ -51,10 +51,10 @@ void require_consent(const schema::Plan& plan) {
     }
   }
   if (!losses.empty()) {
-    throw config_error("DESTRUCTIVE_CHANGE",
-                       "nothing was written, since this would lose data: {}; if that is meant, "
-                       "give --allow-destructive",
-                       join(losses, ", "));
+    throw make_error("DESTRUCTIVE_CHANGE",
+                     "nothing was written, since this would lose data: {}; if that is meant, "
+                     "give --allow-destructive",
+                     join(losses, ", "));
   }
 }
 

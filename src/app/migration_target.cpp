@@ -53,8 +53,8 @@ const schema::Engine& MigrationTarget::find_engine() const {
     if (std::error_code absent; fs::exists(checkpoint(), absent)) {
       return schema::engine_named(schema::read_snapshot(checkpoint()).engine);
     }
-    throw config_error(error.code(), "{}; for make and check, `engine:` in the entry is enough",
-                       error.what());
+    throw make_error(error.code(), "{}; for make and check, `engine:` in the entry is enough",
+                     error.what());
   }
 }
 
@@ -62,8 +62,8 @@ Location MigrationTarget::location() const {
   Location location = parse_location(
       resolve_location(contract_.connections.at(entry_.connection), contract_.folder));
   if (!engine_.accepts(location)) {
-    throw config_error("ENGINE_MISMATCH", "the migrations are for {}, and the connection is {}",
-                       engine_.name(), location.display());
+    throw make_error("ENGINE_MISMATCH", "the migrations are for {}, and the connection is {}",
+                     engine_.name(), location.display());
   }
   return location;
 }
@@ -71,8 +71,8 @@ Location MigrationTarget::location() const {
 std::string MigrationTarget::wanted_state() const {
   const std::string& state = entry_.schema;
   if (state.empty()) {
-    throw config_error("INVALID_CONFIG",
-                       "the entry has no `schema`; name the models or the SQL there");
+    throw make_error("INVALID_CONFIG",
+                     "the entry has no `schema`; name the models or the SQL there");
   }
   if (contains(state, "://") || contains(state, "${")) {
     return resolve_location(state, contract_.folder);
@@ -128,7 +128,7 @@ std::vector<MigratedDatabase> choose_databases(const Contract& contract,
   const auto entries = read_migrated_databases(
       parse_document(read_file(options.contract, kLargestDocument)), contract.connections);
   if (entries.empty()) {
-    throw config_error(
+    throw make_error(
         "INVALID_CONFIG",
         "the mapping file has no `migrations`; `lockstep migrate --help` shows an example");
   }
@@ -142,8 +142,8 @@ std::vector<MigratedDatabase> choose_databases(const Contract& contract,
   }
   for (const std::string& name : names) {
     if (std::ranges::count(known, name) == 0) {
-      throw config_error("UNKNOWN_DATABASE", "there is no '{}' under `migrations`{}", name,
-                         suggest(name, known));
+      throw make_error("UNKNOWN_DATABASE", "there is no '{}' under `migrations`{}", name,
+                       suggest(name, known));
     }
   }
   return chosen;

@@ -39,8 +39,8 @@ std::vector<Item> choose(std::vector<Item> items, const std::vector<std::string>
   std::ranges::transform(items, std::back_inserter(known), name_of);
   for (const std::string& name : names) {
     if (std::ranges::find(known, name) == known.end()) {
-      throw config_error("UNKNOWN_MAPPING", "{} has no mapping '{}'{}", owner, name,
-                         suggest(name, known));
+      throw make_error("UNKNOWN_MAPPING", "{} has no mapping '{}'{}", owner, name,
+                       suggest(name, known));
     }
   }
   std::erase_if(items, [&](const Item& item) {
@@ -98,9 +98,9 @@ Store& Project::store() {
 
 Store& Project::existing_store() {
   if (!has_store()) {
-    throw config_error(
-        "NO_STORE", "there is no store at {}; `lockstep run` makes one, and --store names another",
-        store_location());
+    throw make_error("NO_STORE",
+                     "there is no store at {}; `lockstep run` makes one, and --store names another",
+                     store_location());
   }
   return store();
 }
@@ -167,10 +167,10 @@ TableJob Project::job_for(const StoredResult& result, const SensitiveFields& sen
   }
   for (const Side side : kSides) {
     if (database_of(job.locations[side]) != database_of(result.table.locations[side])) {
-      throw config_error("CONNECTION_CHANGED",
-                         "run {} read {}, but the connection '{}' now leads to {}; start a new run",
-                         result.run, result.table.locations[side], mapping.connections[side],
-                         parse_location(job.locations[side]).display());
+      throw make_error("CONNECTION_CHANGED",
+                       "run {} read {}, but the connection '{}' now leads to {}; start a new run",
+                       result.run, result.table.locations[side], mapping.connections[side],
+                       parse_location(job.locations[side]).display());
     }
   }
   return job;

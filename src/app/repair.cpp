@@ -16,15 +16,14 @@ namespace {
 
 void refuse_unless_repairable(const TableResult& stored) {
   if (stored.has_notice("KEY_FORMAT_MISMATCH")) {
-    throw config_error(
+    throw make_error(
         "KEY_FORMAT_MISMATCH",
         "mapping '{}' has keys that differ only in format, and a repair would insert them a second "
         "time; settle the key identity and run again",
         stored.mapping);
   }
   if (stored.key.empty()) {
-    throw config_error("REPAIR_UNSUPPORTED", "mapping '{}' has no key; give it one",
-                       stored.mapping);
+    throw make_error("REPAIR_UNSUPPORTED", "mapping '{}' has no key; give it one", stored.mapping);
   }
 }
 
@@ -37,16 +36,16 @@ std::vector<TableJob> jobs_for(Project& project, const std::vector<StoredResult>
     open += result.table.evidence->open;
     jobs.push_back(project.job_for(result, sensitive));
     if (jobs.back().locations[target_side] != jobs[0].locations[target_side]) {
-      throw config_error("USAGE",
-                         "a repair is for one database, but '{}' and '{}' have different targets; "
-                         "choose with --mapping",
-                         jobs[0].mapping, jobs.back().mapping);
+      throw make_error("USAGE",
+                       "a repair is for one database, but '{}' and '{}' have different targets; "
+                       "choose with --mapping",
+                       jobs[0].mapping, jobs.back().mapping);
     }
   }
   if (open > kMostRepairedRows) {
-    throw config_error("LIMIT_EXCEEDED",
-                       "{} are open and a repair takes at most {}; load the tables again instead",
-                       count_of(open, "key"), format_count(kMostRepairedRows));
+    throw make_error("LIMIT_EXCEEDED",
+                     "{} are open and a repair takes at most {}; load the tables again instead",
+                     count_of(open, "key"), format_count(kMostRepairedRows));
   }
   return jobs;
 }
@@ -81,10 +80,10 @@ bool quotes_sensitive_value(const TableRepair& table, const RowRepair& row) {
 void refuse_without_transactions(const Repair& repair) {
   for (const TableRepair& table : repair.tables) {
     if (!table.table().has_snapshot && std::ranges::any_of(table.rows, &RowRepair::is_pending)) {
-      throw config_error("REPAIR_UNSUPPORTED",
-                         "the target of '{}' has no transactions, so a failure would leave half a "
-                         "repair; print the SQL and run it yourself",
-                         table.mapping);
+      throw make_error("REPAIR_UNSUPPORTED",
+                       "the target of '{}' has no transactions, so a failure would leave half a "
+                       "repair; print the SQL and run it yourself",
+                       table.mapping);
     }
   }
 }
@@ -166,8 +165,8 @@ Notice apply_repair(Repair& repair, SessionOptions session) {
   } catch (const Error& error) {
     // A server quotes the row that it refuses.
     const bool hide = is_sensitive && error.code() == "SQL_ERROR";
-    throw(hide ? config_error(error.code(),
-                              "the target refused a row that has a sensitive field; see its log")
+    throw(hide ? make_error(error.code(),
+                            "the target refused a row that has a sensitive field; see its log")
                : error)
         .within(error.error_class() == ErrorClass::config
                     ? "the repair was rolled back"

@@ -35,9 +35,9 @@ std::string line_for(const std::string& sql, const RepairTarget& target) {
 
 std::string repair_script(Repair& repair, bool with_sensitive_values) {
   if (repair.holds_sensitive_values() && !with_sensitive_values) {
-    throw config_error("SENSITIVE_VALUES",
-                       "the SQL would hold the values of a sensitive field; run it with --apply, "
-                       "or print it with --show-sensitive");
+    throw make_error("SENSITIVE_VALUES",
+                     "the SQL would hold the values of a sensitive field; run it with --apply, "
+                     "or print it with --show-sensitive");
   }
   const std::vector<RowRepair*> rows = order_repairs(repair.tables);
   std::string script =

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<WrittenKeyPart> parse_key(const std::string& text) {
   const auto invalid = [] {
-    return config_error("INVALID_KEY", R"(the key must be a JSON object, as in '{{"id": 7}}')");
+    return make_error("INVALID_KEY", R"(the key must be a JSON object, as in '{{"id": 7}}')");
   };
   Node object;
   try {
@@ -45,8 +45,8 @@ std::vector<StoredResult> with_key(const StoredRun& run, const std::vector<Writt
     }
   }
   if (fitting.empty()) {
-    throw config_error("INVALID_KEY", "no mapping of run {} has these key columns{}", run.record.id,
-                       join(keys, ""));
+    throw make_error("INVALID_KEY", "no mapping of run {} has these key columns{}", run.record.id,
+                     join(keys, ""));
   }
   return fitting;
 }
@@ -87,9 +87,9 @@ RowView reveal_row(Project& project, const RunSelection& selection, const std::s
       names.push_back(result.table.mapping);
     }
     names.resize(std::min<size_t>(names.size(), 10));
-    throw config_error("AMBIGUOUS_MAPPING",
-                       "several mappings have this key ({}); name one with --mapping",
-                       join(names, ", "));
+    throw make_error("AMBIGUOUS_MAPPING",
+                     "several mappings have this key ({}); name one with --mapping",
+                     join(names, ", "));
   }
   return std::move(views[0]);
 }

@@ -50,8 +50,8 @@ class MappingRun {
         project_(project),
         runner_(listing_all(settings), progress) {
     if (mappings_.empty()) {
-      throw config_error("NOTHING_COMPARED", "{} has no mappings; `lockstep init` proposes some",
-                         project.contract_path());
+      throw make_error("NOTHING_COMPARED", "{} has no mappings; `lockstep init` proposes some",
+                       project.contract_path());
     }
     for (Mapping& mapping : mappings_) {
       request.adjust(mapping.options);

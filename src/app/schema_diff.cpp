@@ -10,7 +10,7 @@ schema::Plan diff_schemas(const SchemaDiffRequest& request) {
   std::vector<schema::Snapshot> states = reader.read({request.from, request.to});
   if (states[0].engine != states[1].engine) {
     if (request.verify || request.needs_sql) {
-      throw config_error(
+      throw make_error(
           "ENGINE_MISMATCH",
           "from {} to {} there is a report but no SQL; leave out --format sql and --verify",
           states[0].engine, states[1].engine);

@@ -51,9 +51,9 @@ Both<std::string> pair_with_file(Side file_side, const DiffRequest& request,
   if (request.options.relations[side].query.empty()) {
     const CatalogEntry* entry = other.find(names[file_side]);
     if (entry == nullptr && other.catalog().tables.size() != 1) {
-      throw config_error("UNKNOWN_TABLE",
-                         "the {} has no table '{}'; name the one that the file faces with --table",
-                         to_string(side), names[file_side]);
+      throw make_error("UNKNOWN_TABLE",
+                       "the {} has no table '{}'; name the one that the file faces with --table",
+                       to_string(side), names[file_side]);
     }
     names[side] = other.label((entry == nullptr ? other.catalog().tables.front() : *entry).name);
   }
@@ -87,7 +87,7 @@ std::vector<Both<std::string>> choose_tables(const DiffRequest& request,
   const auto queries = std::ranges::count_if(
       request.options.relations, [](const Relation& relation) { return !relation.query.empty(); });
   if (queries > 0 && (request.tables.size() > 1 || (queries == 1 && request.tables.empty()))) {
-    throw config_error("USAGE", "a query faces one table or query: name it with one --table");
+    throw make_error("USAGE", "a query faces one table or query: name it with one --table");
   }
   std::vector<Both<std::string>> pairs;
   for (const std::string& table : request.tables) {
@@ -98,9 +98,9 @@ std::vector<Both<std::string>> choose_tables(const DiffRequest& request,
   }
   pairs = choose_all_tables(directories, request.excluded_tables, notices);
   if (pairs.empty()) {
-    throw config_error("NOTHING_COMPARED",
-                       "the source has no table to compare; check the database, --source-schema, "
-                       "--exclude-table and the user's privileges");
+    throw make_error("NOTHING_COMPARED",
+                     "the source has no table to compare; check the database, --source-schema, "
+                     "--exclude-table and the user's privileges");
   }
   return pairs;
 }

@@ -50,10 +50,10 @@ std::set<std::string> connections_meant(const std::string& typed, const Contract
                                     ? std::set{typed}
                                     : connections_to(address_of(typed, "."), contract);
   if (names.empty()) {
-    throw config_error("UNKNOWN_CONNECTION",
-                       "no connection of the file leads to {}; add it under `connections`, or give "
-                       "the name of one",
-                       typed);
+    throw make_error("UNKNOWN_CONNECTION",
+                     "no connection of the file leads to {}; add it under `connections`, or give "
+                     "the name of one",
+                     typed);
   }
   return names;
 }
@@ -100,10 +100,10 @@ ProposalRequest request_for(const Scope& scope, ProposalRequest request, const C
 }
 
 [[noreturn]] void refuse_ambiguity(std::string_view why) {
-  throw config_error("USAGE",
-                     "{}; name the connections, as in `lockstep init --update SOURCE TARGET`, and "
-                     "if need be their schemas",
-                     why);
+  throw make_error("USAGE",
+                   "{}; name the connections, as in `lockstep init --update SOURCE TARGET`, and "
+                   "if need be their schemas",
+                   why);
 }
 
 void refuse_other_targets(const Scope& scope, const std::vector<Scope>& scopes) {

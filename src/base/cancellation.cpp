@@ -10,7 +10,7 @@
 
 namespace lockstep {
 
-Error cancelled_error() { return runtime_error(kCancelled, "cancelled before the work was done"); }
+Error cancelled_error() { return make_error(kCancelled, "cancelled before the work was done"); }
 
 void sleep_unless_cancelled(std::chrono::milliseconds duration, const std::stop_token& stop) {
   std::mutex mutex;

@@ -7,11 +7,11 @@
 
 #include <cstdlib>
 
+#include <csignal>
 #include "base/cancellation.h"
 #include "base/handle.h"
-#include "base/text.h"
 #include "base/platform.h"
-#include <csignal>
+#include "base/text.h"
 
 namespace lockstep {
 namespace {
@@ -23,7 +23,7 @@ constexpr int kCannotStart = 127;
 FileDescriptor open_for_child(const std::string& path, int flags) {
   const FileDescriptor file(open(path.c_str(), flags | O_CLOEXEC, 0600));
   if (!file.valid()) {
-    throw runtime_error("PROCESS_FAILED", "cannot open {}: {}", path, errno_text());
+    throw make_error("PROCESS_FAILED", "cannot open {}: {}", path, errno_text());
   }
   return FileDescriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, kResultDescriptor + 1));
 }
@@ -76,7 +76,7 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const ChildOptions&
   const pid_t parent = getpid();
   id_ = fork();
   if (id_ < 0) {
-    throw runtime_error("PROCESS_FAILED", "cannot start {}: {}", command[0], errno_text());
+    throw make_error("PROCESS_FAILED", "cannot start {}: {}", command[0], errno_text());
   }
   if (id_ > 0) {
     setpgid(id_, id_);

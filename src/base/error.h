@@ -20,6 +20,7 @@ std::string_view to_string(ErrorClass error_class);
 // cause and what to change. Passwords in URLs are masked on construction.
 class Error : public std::runtime_error {
  public:
+  Error(const std::string& code, std::string_view message);
   Error(ErrorClass error_class, std::string code, std::string_view message);
 
   const std::string& code() const { return code_; }
@@ -28,19 +29,18 @@ class Error : public std::runtime_error {
   // The same error with "`context`: " before its message.
   Error within(std::string_view context) const;
 
+  // For the few codes that have both classes, as their meanings say.
+  Error as(ErrorClass error_class) const { return {error_class, code_, what()}; }
+
  private:
   ErrorClass class_;
   std::string code_;
 };
 
+// Of the class that base/codes.cpp gives the code.
 template <typename... Args>
-Error config_error(std::string code, fmt::format_string<Args...> message, Args&&... args) {
-  return {ErrorClass::config, std::move(code), fmt::format(message, std::forward<Args>(args)...)};
-}
-
-template <typename... Args>
-Error runtime_error(std::string code, fmt::format_string<Args...> message, Args&&... args) {
-  return {ErrorClass::runtime, std::move(code), fmt::format(message, std::forward<Args>(args)...)};
+Error make_error(const std::string& code, fmt::format_string<Args...> message, Args&&... args) {
+  return {code, fmt::format(message, std::forward<Args>(args)...)};
 }
 
 // The exception being handled, as an Error. Call it only inside a catch block.

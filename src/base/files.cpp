@@ -34,22 +34,23 @@ std::string read_file(const std::string& path, size_t limit) {
   while (content.size() <= limit) {
     const ssize_t size = file.valid() ? read(file.get(), block.data(), block.size()) : -1;
     if (size < 0) {
-      throw config_error("FILE_UNREADABLE", "cannot read {}: {}", path, errno_text());
+      throw make_error("FILE_UNREADABLE", "cannot read {}: {}", path, errno_text());
     }
     if (size == 0) {
       return content;
     }
     content.append(block.data(), static_cast<size_t>(size));
   }
-  throw config_error("LIMIT_EXCEEDED", "{} is larger than the limit of {}", path,
-                     count_of(limit, "byte"));
+  throw make_error("LIMIT_EXCEEDED", "{} is larger than the limit of {}", path,
+                   count_of(limit, "byte"));
 }
 
 void write_file(const std::string& path, std::string_view content) {
   const std::string draft = fmt::format("{}.{}.tmp", path, gettid());
   const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file.valid()) {
-    throw config_error("OUTPUT_FAILED", "cannot write to {}: {}", path, errno_text());
+    throw make_error("OUTPUT_FAILED", "cannot write to {}: {}", path, errno_text())
+        .as(ErrorClass::config);
   }
   struct stat replaced{};
   if ((stat(path.c_str(), &replaced) == 0 && fchmod(file.get(), replaced.st_mode & 0777) != 0) ||
@@ -57,7 +58,7 @@ void write_file(const std::string& path, std::string_view content) {
       rename(draft.c_str(), path.c_str()) != 0) {
     const std::string cause = errno_text();
     unlink(draft.c_str());
-    throw runtime_error("OUTPUT_FAILED", "cannot write to {}: {}", path, cause);
+    throw make_error("OUTPUT_FAILED", "cannot write to {}: {}", path, cause);
   }
 }
 
@@ -69,9 +70,9 @@ std::string temporary_root() {
 TemporaryFolder::TemporaryFolder(const std::string& root) : path_(root + "/lockstep-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) {
     const std::string cause = errno_text();
-    throw runtime_error("TEMPORARY_FOLDER_FAILED",
-                        "cannot create a folder in {}: {}; set TMPDIR to a writable folder", root,
-                        cause);
+    throw make_error("TEMPORARY_FOLDER_FAILED",
+                     "cannot create a folder in {}: {}; set TMPDIR to a writable folder", root,
+                     cause);
   }
 }
 

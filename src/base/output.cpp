@@ -23,7 +23,8 @@ Output::Output(const std::string& path) {
     name_ = path;
     owned_.reset(std::fopen(path.c_str(), "we"));
     if (!owned_) {
-      throw config_error("OUTPUT_FAILED", "cannot write to {}: {}", path, errno_text());
+      throw make_error("OUTPUT_FAILED", "cannot write to {}: {}", path, errno_text())
+          .as(ErrorClass::config);
     }
     file_ = owned_.get();
   }
@@ -51,7 +52,7 @@ std::string Output::paint(Colour colour, std::string_view text) const {
 }
 
 void Output::fail() const {
-  throw runtime_error("OUTPUT_FAILED", "cannot write to {}: {}", name_, errno_text());
+  throw make_error("OUTPUT_FAILED", "cannot write to {}: {}", name_, errno_text());
 }
 
 void print_text(std::string_view text) {

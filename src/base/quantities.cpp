@@ -37,7 +37,7 @@ uint64_t parse_size(std::string_view text) {
       parse_with_unit(trim_end(trim_end(lower, 'b'), 'i'),
                       {{"", 1}, {"k", 0x1p10}, {"m", 0x1p20}, {"g", 0x1p30}, {"t", 0x1p40}});
   if (!bytes) {
-    throw config_error("INVALID_OPTION", "'{}' is not a size; write it like 64M or 2G", text);
+    throw make_error("INVALID_OPTION", "'{}' is not a size; write it like 64M or 2G", text);
   }
   return static_cast<uint64_t>(*bytes);
 }
@@ -46,8 +46,8 @@ std::chrono::milliseconds parse_duration(std::string_view text) {
   const auto milliseconds = parse_with_unit(
       trim(text), {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}, {"d", 8.64e7}});
   if (!milliseconds) {
-    throw config_error("INVALID_OPTION",
-                       "'{}' is not a duration; write it like 500ms, 30s, 5m, 2h or 7d", text);
+    throw make_error("INVALID_OPTION",
+                     "'{}' is not a duration; write it like 500ms, 30s, 5m, 2h or 7d", text);
   }
   return std::chrono::milliseconds(static_cast<int64_t>(*milliseconds));
 }
@@ -55,8 +55,8 @@ std::chrono::milliseconds parse_duration(std::string_view text) {
 int64_t parse_integer_between(std::string_view text, int64_t least, int64_t most) {
   const auto number = parse_integer(trim(text));
   if (!number || *number < least || *number > most) {
-    throw config_error("INVALID_OPTION", "'{}' is not a whole number from {} to {}", text, least,
-                       most);
+    throw make_error("INVALID_OPTION", "'{}' is not a whole number from {} to {}", text, least,
+                     most);
   }
   return *number;
 }

@@ -50,8 +50,8 @@ Option choice_option(std::string names, const std::vector<std::string>& choices,
   return parsed_option(std::move(names), join(choices, "|"), std::move(help),
                        [&target, choices](const std::string& value) {
                          if (std::ranges::find(choices, value) == choices.end()) {
-                           throw config_error("INVALID_OPTION", "'{}' is not one of {}", value,
-                                              join(choices, ", "));
+                           throw make_error("INVALID_OPTION", "'{}' is not one of {}", value,
+                                            join(choices, ", "));
                          }
                          target = value;
                        });

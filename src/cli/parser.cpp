@@ -78,8 +78,8 @@ void refuse_extras(const CLI::App& app, const Command& command) {
   const bool is_option = extra.starts_with('-');
   const std::string name = is_option ? extra.substr(0, extra.find('=')) : extra;
   const std::string hint = suggest(name, known);
-  throw config_error("USAGE", "{} '{}'{}", is_option ? "unknown option" : "unexpected argument",
-                     name, hint.empty() ? "; see --help" : hint);
+  throw make_error("USAGE", "{} '{}'{}", is_option ? "unknown option" : "unexpected argument", name,
+                   hint.empty() ? "; see --help" : hint);
 }
 
 const Command* choose(const CLI::App& app, const Command& command) {
@@ -93,7 +93,7 @@ const Command* choose(const CLI::App& app, const Command& command) {
     }
   }
   if (!command.run) {
-    throw config_error("USAGE", "name a command\n\n{}", trim(app.help()));
+    throw make_error("USAGE", "name a command\n\n{}", trim(app.help()));
   }
   return &command;
 }
@@ -114,7 +114,7 @@ const Command* parse_arguments(const Command& program, const std::vector<std::st
     print_text(version.what());
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    throw config_error("USAGE", "{}; see --help", error.what());
+    throw make_error("USAGE", "{}; see --help", error.what());
   }
   return choose(app, program);
 }

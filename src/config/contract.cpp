@@ -23,9 +23,8 @@ Contract read_contract(const Node& document, const ConnectionMap& declared) {
   members.find("$schema");
   members.parsed("format", [](const std::string& format) {
     if (format != kFormat && format != "1.0") {
-      throw config_error("FORMAT_TOO_NEW",
-                         "this version reads format {}, not '{}'; upgrade Lockstep", kFormat,
-                         format);
+      throw make_error("FORMAT_TOO_NEW", "this version reads format {}, not '{}'; upgrade Lockstep",
+                       kFormat, format);
     }
   });
   members.text("store", contract.store);
@@ -53,9 +52,9 @@ Contract read_contract(const Node& document, const ConnectionMap& declared) {
 
 Contract load_contract(const std::string& path) {
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
-    throw config_error("FILE_NOT_FOUND",
-                       "there is no {}; write one with `lockstep init`, or name another with -c",
-                       path);
+    throw make_error("FILE_NOT_FOUND",
+                     "there is no {}; write one with `lockstep init`, or name another with -c",
+                     path);
   }
   const std::string text = read_file(path, kLargestDocument);
   try {

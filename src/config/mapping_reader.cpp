@@ -66,11 +66,11 @@ void read_reading(Members& members, CompareOptions& options) {
 
 void validate_side(const Mapping& mapping, Side side, const ConnectionMap& connections) {
   if (mapping.tables[side].empty() == mapping.options.relations[side].query.empty()) {
-    throw config_error("INVALID_CONFIG", "the {} needs either a table or a query", to_string(side));
+    throw make_error("INVALID_CONFIG", "the {} needs either a table or a query", to_string(side));
   }
   const std::string& name = mapping.connections[side];
   if (name.empty()) {
-    throw config_error("INVALID_CONFIG", "it needs `{}: {{connection: NAME}}`", to_string(side));
+    throw make_error("INVALID_CONFIG", "it needs `{}: {{connection: NAME}}`", to_string(side));
   }
   if (!connections.contains(name)) {
     std::vector<std::string> known;
@@ -78,8 +78,8 @@ void validate_side(const Mapping& mapping, Side side, const ConnectionMap& conne
       known.push_back(declared);
     }
     const std::string hint = suggest(name, known);
-    throw config_error("UNKNOWN_CONNECTION", "no connection is named '{}'{}", name,
-                       hint.empty() ? "; declare it under `connections`" : hint);
+    throw make_error("UNKNOWN_CONNECTION", "no connection is named '{}'{}", name,
+                     hint.empty() ? "; declare it under `connections`" : hint);
   }
 }
 
@@ -88,8 +88,8 @@ void validate_side(const Mapping& mapping, Side side, const ConnectionMap& conne
 void validate(const Mapping& mapping, const ConnectionMap& connections) {
   if (mapping.name.empty() || mapping.name.size() > kLongestName ||
       printable(mapping.name) != mapping.name) {
-    throw config_error("INVALID_CONFIG", "a mapping's name is 1 to {} bytes of visible text",
-                       kLongestName);
+    throw make_error("INVALID_CONFIG", "a mapping's name is 1 to {} bytes of visible text",
+                     kLongestName);
   }
   try {
     for (const Side side : kSides) {
@@ -121,11 +121,10 @@ FieldOptions read_field(const Node& node) {
   if (const Node* const folding = members.find("case_sensitive");
       folding != nullptr &&
       (folding->kind != Node::Kind::word || to_lower(folding->scalar) != "false")) {
-    throw located(
-        config_error("KEY_IDENTITY_IS_STRICT",
-                     "case_sensitive cannot be set: text is always compared exactly, since "
-                     "engines disagree on case; remove it, or fold the case in a query"),
-        *folding);
+    throw located(make_error("KEY_IDENTITY_IS_STRICT",
+                             "case_sensitive cannot be set: text is always compared exactly, since "
+                             "engines disagree on case; remove it, or fold the case in a query"),
+                  *folding);
   }
   members.refuse_others();
   return field;

@@ -70,7 +70,7 @@ bool Members::parse_flag(const std::string& word) {
   const std::string lower = to_lower(word);
   const bool truth = lower == "true" || lower == "yes" || lower == "on";
   if (!truth && lower != "false" && lower != "no" && lower != "off") {
-    throw config_error("INVALID_OPTION", "'{}' is neither true nor false", word);
+    throw make_error("INVALID_OPTION", "'{}' is neither true nor false", word);
   }
   return truth;
 }

@@ -66,7 +66,7 @@ std::string to_json(const Node& node) {
 }
 
 Error invalid_at(const Node& node, std::string_view message) {
-  return located(config_error("INVALID_CONFIG", "{}", message), node);
+  return located(make_error("INVALID_CONFIG", "{}", message), node);
 }
 
 Error located(const Error& error, const Node& node) {

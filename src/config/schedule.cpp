@@ -38,7 +38,7 @@ std::bitset<60> read_cron_field(const std::string& text, const Field& field) {
       last = read_bound(range.substr(dash + 1), field);
     }
     if (last < first) {
-      throw config_error("INVALID_OPTION", "the range '{}' runs backwards", range);
+      throw make_error("INVALID_OPTION", "the range '{}' runs backwards", range);
     }
     const int64_t step = stepped ? parse_integer_between(item.substr(slash + 1), 1, field.most) : 1;
     for (int64_t value = first; value <= last; value += step) {
@@ -57,10 +57,10 @@ std::vector<std::string> split_fields(std::string_view text) {
   std::vector<std::string> fields = split(words.contains(lower) ? words.at(lower) : lower, ' ');
   std::erase(fields, "");
   if (fields.size() != 5) {
-    throw config_error("INVALID_OPTION",
-                       "'{}' is not a cron expression; write five fields, as in \"*/15 * * * *\", "
-                       "or @hourly, @daily, @weekly, @monthly or @yearly",
-                       text);
+    throw make_error("INVALID_OPTION",
+                     "'{}' is not a cron expression; write five fields, as in \"*/15 * * * *\", "
+                     "or @hourly, @daily, @weekly, @monthly or @yearly",
+                     text);
   }
   return fields;
 }
@@ -77,7 +77,7 @@ Schedule::Schedule(std::string_view text) {
   weekdays_[0] = weekdays_[0] || weekdays_[7];
   either_day_ = !fields[2].starts_with('*') && !fields[4].starts_with('*');
   if (!search(0)) {
-    throw config_error("INVALID_OPTION", "'{}' is never due", text);
+    throw make_error("INVALID_OPTION", "'{}' is never due", text);
   }
 }
 

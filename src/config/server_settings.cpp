@@ -15,15 +15,14 @@ ServerSettings read_server_settings(const Node& node) {
   members.parsed("max_body", [&](const std::string& text) {
     settings.max_body = parse_size(text);
     if (settings.max_body < 1024 || settings.max_body > kLargestDocument) {
-      throw config_error("INVALID_OPTION", "'{}' is not between 1K and 16M", text);
+      throw make_error("INVALID_OPTION", "'{}' is not between 1K and 16M", text);
     }
   });
   members.parsed("keep_runs_for", [&](const std::string& text) {
     // A bare 30 is more likely meant as days or as runs than as seconds.
     settings.keep_runs_for = parse_duration(text);
     if (settings.keep_runs_for < std::chrono::hours(1)) {
-      throw config_error("INVALID_OPTION", "'{}' is less than an hour; give a unit, as in 30d",
-                         text);
+      throw make_error("INVALID_OPTION", "'{}' is less than an hour; give a unit, as in 30d", text);
     }
   });
   members.flag("allow_sql", settings.allow_sql);

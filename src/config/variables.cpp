@@ -25,13 +25,12 @@ std::string expand(std::string_view rest) {
   for (size_t start = rest.find("${"); start != kNone; start = rest.find("${")) {
     const size_t end = rest.find('}', start);
     if (end == kNone) {
-      throw config_error("INVALID_CONFIG", "a ${{ has no closing }}");
+      throw make_error("INVALID_CONFIG", "a ${{ has no closing }}");
     }
     const std::string name(rest.substr(start + 2, end - start - 2));
     const char* const value = std::getenv(name.c_str());
     if (value == nullptr) {
-      throw config_error("UNSET_VARIABLE", "the environment variable {} is not set; export it",
-                         name);
+      throw make_error("UNSET_VARIABLE", "the environment variable {} is not set; export it", name);
     }
     expanded += rest.substr(0, start);
     rest.remove_prefix(end + 1);
@@ -82,7 +81,7 @@ std::string location_for_file(const std::string& typed, const std::string& folde
     std::error_code error;
     const fs::path path = fs::relative(fs::current_path() / typed.substr(*start), folder, error);
     if (error) {
-      throw config_error("FILE_UNREADABLE", "cannot open {}: {}", typed, error.message());
+      throw make_error("FILE_UNREADABLE", "cannot open {}: {}", typed, error.message());
     }
     return typed.substr(0, *start) + path.string();
   }

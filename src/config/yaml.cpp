@@ -18,13 +18,12 @@ namespace lockstep {
 namespace {
 
 Error too_deep() {
-  return config_error("LIMIT_EXCEEDED", "the document nests deeper than {} levels",
-                      kDeepestDocument);
+  return make_error("LIMIT_EXCEEDED", "the document nests deeper than {} levels", kDeepestDocument);
 }
 
 Error too_large() {
-  return config_error("LIMIT_EXCEEDED", "the document holds more than {} or {}",
-                      count_of(kMostDocumentNodes, "value"), count_of(kLargestDocument, "byte"));
+  return make_error("LIMIT_EXCEEDED", "the document holds more than {} or {}",
+                    count_of(kMostDocumentNodes, "value"), count_of(kLargestDocument, "byte"));
 }
 
 // Aliases let a short text stand for a huge or endless tree. This adds up that tree's size without
@@ -60,10 +59,10 @@ class ExpandedSize {
     ++written_.values;
     if (total_.values + size->second.values > kFreeValues + kMostRepeats * written_.values ||
         total_.bytes + size->second.bytes > kFreeBytes + kMostRepeats * written_.bytes) {
-      throw config_error("LIMIT_EXCEEDED",
-                         "line {}: aliases make the document more than {} times as large as it is "
-                         "written; repeat less through them",
-                         line, kMostRepeats);
+      throw make_error("LIMIT_EXCEEDED",
+                       "line {}: aliases make the document more than {} times as large as it is "
+                       "written; repeat less through them",
+                       line, kMostRepeats);
     }
     grow(size->second);
   }
@@ -263,8 +262,8 @@ void emit(const Node& node, size_t depth, YAML::Emitter& out) {
 
 Node parse_document(const std::string& text) {
   if (text.size() > kLargestDocument) {
-    throw config_error("LIMIT_EXCEEDED", "the document is larger than {}",
-                       count_of(kLargestDocument, "byte"));
+    throw make_error("LIMIT_EXCEEDED", "the document is larger than {}",
+                     count_of(kLargestDocument, "byte"));
   }
   try {
     DocumentCheck(text).run();

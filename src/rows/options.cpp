@@ -22,7 +22,7 @@ Strategy parse_strategy(std::string_view name) {
       return strategy;
     }
   }
-  throw config_error("INVALID_OPTION", "'{}' is not one of auto, stream, pushdown", name);
+  throw make_error("INVALID_OPTION", "'{}' is not one of auto, stream, pushdown", name);
 }
 
 ValueSettings FieldOptions::over(const ValueSettings& table) const {
@@ -42,10 +42,10 @@ std::string both_conditions(const std::string& first, const std::string& second)
 }
 
 void refuse_excluded_key(const std::string& column) {
-  throw config_error("KEY_EXCLUDED_FROM_HASH",
-                     "the key column '{}' cannot be excluded, or values swapped between two keys "
-                     "would pass; include it, or choose another key",
-                     column);
+  throw make_error("KEY_EXCLUDED_FROM_HASH",
+                   "the key column '{}' cannot be excluded, or values swapped between two keys "
+                   "would pass; include it, or choose another key",
+                   column);
 }
 
 void validate_key_field(const std::string& column, const FieldOptions& field,
@@ -54,14 +54,14 @@ void validate_key_field(const std::string& column, const FieldOptions& field,
     refuse_excluded_key(column);
   }
   if (field.sensitive) {
-    throw config_error("SENSITIVE_KEY",
-                       "the key column '{}' cannot be sensitive, since differences are reported "
-                       "by key; choose another key",
-                       column);
+    throw make_error("SENSITIVE_KEY",
+                     "the key column '{}' cannot be sensitive, since differences are reported "
+                     "by key; choose another key",
+                     column);
   }
   if (!field.tolerance.empty() && !options.fields_are_optional) {
-    throw config_error("KEY_IDENTITY_IS_STRICT",
-                       "the key column '{}' matches exactly and takes no tolerance", column);
+    throw make_error("KEY_IDENTITY_IS_STRICT",
+                     "the key column '{}' matches exactly and takes no tolerance", column);
   }
 }
 
@@ -74,9 +74,9 @@ void validate(const CompareOptions& options) {
       [[maybe_unused]] const Tolerance readable(field.tolerance);
     }
     if (field.sensitive && equal_ignoring_case(name, options.watermark)) {
-      throw config_error("WATERMARK_INVALID",
-                         "'{}' cannot be both sensitive and the watermark, whose value is kept",
-                         name);
+      throw make_error("WATERMARK_INVALID",
+                       "'{}' cannot be both sensitive and the watermark, whose value is kept",
+                       name);
     }
     if (std::ranges::find(options.key, name) != options.key.end()) {
       validate_key_field(name, field, options);

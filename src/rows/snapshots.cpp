@@ -76,9 +76,9 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
     confirm_scope(plan_, *options.compared_scope);
   }
   if (connections.same_database && compares_with_itself(plan_)) {
-    throw config_error("NOTHING_COMPARED",
-                       "source and target are the same table in the same database, which would "
-                       "always match; check the two locations");
+    throw make_error("NOTHING_COMPARED",
+                     "source and target are the same table in the same database, which would "
+                     "always match; check the two locations");
   }
 }
 

@@ -20,8 +20,7 @@ std::optional<Suspects> try_pushdown(Snapshots& snapshots, std::vector<Notice>& 
   try {
     for (const Side side : kSides) {
       if (snapshots.pushdown(side) == nullptr) {
-        throw config_error(kPushdownUnavailable, "the {} cannot hash its own rows",
-                           to_string(side));
+        throw make_error(kPushdownUnavailable, "the {} cannot hash its own rows", to_string(side));
       }
     }
     return find_suspects(snapshots);

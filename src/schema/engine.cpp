@@ -17,8 +17,8 @@ const Engine& schema_of(const lockstep::Engine* engine, std::string_view what) {
       names.emplace_back(each.name);
     }
   }
-  throw config_error("UNKNOWN_ENGINE", "schemas of '{}' cannot be compared; the engines are: {}",
-                     what, join(names, ", "));
+  throw make_error("UNKNOWN_ENGINE", "schemas of '{}' cannot be compared; the engines are: {}",
+                   what, join(names, ", "));
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ bool Engine::accepts(const Location& location) const {
 
 void Engine::finish(std::vector<Operation>& /*operations*/, const PlanOptions& options) const {
   if (!options.cluster.empty()) {
-    throw config_error("INVALID_OPTION", "--cluster is for ClickHouse, not for {}", name());
+    throw make_error("INVALID_OPTION", "--cluster is for ClickHouse, not for {}", name());
   }
 }
 
@@ -47,7 +47,7 @@ const Handler& Engine::handler(const Object& object) const {
   if (const Handler* found = find_handler(object.kind)) {
     return *found;
   }
-  throw config_error("SNAPSHOT_DAMAGED", "{} has no objects of the kind '{}'", name(), object.kind);
+  throw make_error("SNAPSHOT_DAMAGED", "{} has no objects of the kind '{}'", name(), object.kind);
 }
 
 }  // namespace lockstep::schema

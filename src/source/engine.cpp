@@ -26,8 +26,8 @@ const Engine& engine_for(const Location& location) {
     return *engine;
   }
   std::erase(known, "file");
-  throw config_error("INVALID_LOCATION", "no engine has the scheme '{}'; the schemes are {}",
-                     location.scheme, join(known, ", "));
+  throw make_error("INVALID_LOCATION", "no engine has the scheme '{}'; the schemes are {}",
+                   location.scheme, join(known, ", "));
 }
 
 std::unique_ptr<RowSource> open_source(const Location& location, const SessionOptions& options) {

@@ -15,9 +15,9 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 
 Error invalid(std::string_view cause) {
-  return config_error(
-      "INVALID_LOCATION",
-      "the URL {}; in a user name or password write / as %2F, ? as %3F and % as %25", cause);
+  return make_error("INVALID_LOCATION",
+                    "the URL {}; in a user name or password write / as %2F, ? as %3F and % as %25",
+                    cause);
 }
 
 std::string percent_decode(std::string_view text) {
@@ -142,7 +142,7 @@ std::string Location::display() const {
 
 Location parse_location(std::string_view text) {
   if (trim(text).empty()) {
-    throw config_error("INVALID_LOCATION", "the location is empty; give a URL or a file's path");
+    throw make_error("INVALID_LOCATION", "the location is empty; give a URL or a file's path");
   }
   if (equal_ignoring_case(text.substr(0, 5), "odbc:")) {
     return {.scheme = "odbc", .path = std::string(text.substr(5))};
@@ -164,9 +164,9 @@ Location parse_location(std::string_view text) {
     location.path =
         address == Engine::Address::encoded_path ? percent_decode(rest.substr(1)) : rest.substr(1);
   } else {
-    throw config_error("INVALID_LOCATION",
-                       "write the URL of a file as {0}:///relative/path or {0}:////absolute/path",
-                       location.scheme);
+    throw make_error("INVALID_LOCATION",
+                     "write the URL of a file as {0}:///relative/path or {0}:////absolute/path",
+                     location.scheme);
   }
   return location;
 }

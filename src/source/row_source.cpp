@@ -36,9 +36,9 @@ void RowSource::look_up(const Select& select, const std::vector<const Column*>& 
 }
 
 Error no_sql_error() {
-  return config_error("NO_SQL",
-                      "a CSV file is read whole and takes no filter, query or watermark; filter "
-                      "the other side alone, with --source-where or --target-where");
+  return make_error("NO_SQL",
+                    "a CSV file is read whole and takes no filter, query or watermark; filter "
+                    "the other side alone, with --source-where or --target-where");
 }
 
 }  // namespace lockstep

@@ -24,8 +24,8 @@ void check_user_sql(Connection& connection, std::string_view what, const std::st
 RepairTarget Connection::repair_target(const Table& /*table*/) { throw repair_unsupported_error(); }
 
 Error repair_unsupported_error() {
-  return config_error("REPAIR_UNSUPPORTED",
-                      "repairs are written for PostgreSQL, MySQL and SQLite targets only");
+  return make_error("REPAIR_UNSUPPORTED",
+                    "repairs are written for PostgreSQL, MySQL and SQLite targets only");
 }
 
 Table Connection::open(Relation relation) {

@@ -75,9 +75,9 @@ std::string join_operands(std::vector<std::string> operands, std::string_view se
 }
 
 Error page_walk_unsupported(const Column& column, std::string_view why) {
-  return config_error("PAGE_WALK_UNSUPPORTED",
-                      "the key column '{}' cannot be read in pages: {}; leave out --page-size",
-                      column.name, why);
+  return make_error("PAGE_WALK_UNSUPPORTED",
+                    "the key column '{}' cannot be read in pages: {}; leave out --page-size",
+                    column.name, why);
 }
 
 }  // namespace lockstep

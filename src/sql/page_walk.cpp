@@ -172,10 +172,10 @@ void walk_pages(Connection& connection, const Select& select, size_t key_size, u
     return;
   }
   if (!select.table->has_snapshot) {
-    throw runtime_error("DATA_CHANGED",
-                        "the table has no snapshot and changed while it was read: {} rows were "
-                        "counted and {} read; run again while nothing writes to it",
-                        counted, walked);
+    throw make_error("DATA_CHANGED",
+                     "the table has no snapshot and changed while it was read: {} rows were "
+                     "counted and {} read; run again while nothing writes to it",
+                     counted, walked);
   }
   throw page_walk_unsupported(
       *select.columns[0],

@@ -7,7 +7,7 @@ namespace lockstep {
 std::unique_ptr<Writer> open_writer(const Location& location, const SessionOptions& options) {
   const Engine& engine = engine_for(location);
   if (engine.open_writer == nullptr) {
-    throw config_error("READ_ONLY", "Lockstep does not write to {}", location.display());
+    throw make_error("READ_ONLY", "Lockstep does not write to {}", location.display());
   }
   try {
     return engine.open_writer(location, options);

@@ -120,9 +120,9 @@ void read_summary(const Json& json, TableResult& table) {
 }
 
 Error damaged(const std::exception& cause) {
-  return config_error("DAMAGED_DATA",
-                      "the store holds a damaged record ({}); restore it from a backup",
-                      cause.what());
+  return make_error("DAMAGED_DATA",
+                    "the store holds a damaged record ({}); restore it from a backup",
+                    cause.what());
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ StoredMismatch read_mismatch(const Record& record) {
   const auto* kind =
       std::ranges::find(kKinds, record.text(1), [](DifferenceKind k) { return to_string(k); });
   if (kind == kKinds.end()) {
-    throw config_error("DAMAGED_DATA", "the store holds a mismatch of no known kind");
+    throw make_error("DAMAGED_DATA", "the store holds a mismatch of no known kind");
   }
   const std::string identity = record.text(5);
   Bytes key;

@@ -10,7 +10,7 @@ namespace {
 
 void hold(Store& store, int64_t run) {
   if (!store.try_hold(run)) {
-    throw config_error("RUN_IN_PROGRESS", "run {} is being written by another process", run);
+    throw make_error("RUN_IN_PROGRESS", "run {} is being written by another process", run);
   }
 }
 

@@ -92,8 +92,8 @@ std::optional<StoredRun> find_run(Store& store, int64_t id, const std::string& m
     if (!result.is_finished) {
       result.table.error =
           run.record.state == RunState::running
-              ? runtime_error("RUNNING", "it has not been compared yet")
-              : runtime_error(
+              ? make_error("RUNNING", "it has not been compared yet")
+              : make_error(
                     "INTERRUPTED",
                     "the run was interrupted before it was compared; continue with `run --resume`");
     }
@@ -109,9 +109,9 @@ StoredRun read_run(Store& store, const std::string& reference) {
   if (auto run = id > 0 && id <= latest ? find_run(store, *id, "") : std::nullopt) {
     return std::move(*run);
   }
-  throw config_error("UNKNOWN_RUN", "the store has no run '{}'; {}", reference,
-                     latest ? "give `latest` or an id from `lockstep runs list`"
-                            : "start one with `lockstep run`");
+  throw make_error("UNKNOWN_RUN", "the store has no run '{}'; {}", reference,
+                   latest ? "give `latest` or an id from `lockstep runs list`"
+                          : "start one with `lockstep run`");
 }
 
 std::vector<StoredRun> list_runs(Store& store, const RunFilter& filter) {

@@ -27,7 +27,7 @@ class SqliteSession : public StoreSession {
         locks_(open((std::filesystem::canonical(path).string() + "-locks").c_str(),
                     O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
     if (!locks_.valid()) {
-      throw config_error("ACCESS_DENIED", "cannot open {}-locks: {}", path, errno_text());
+      throw make_error("ACCESS_DENIED", "cannot open {}-locks: {}", path, errno_text());
     }
     // With a write-ahead log this loses no more than the last commits, and those only in a power
     // cut.

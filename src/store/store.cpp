@@ -28,7 +28,7 @@ std::unique_ptr<StoreSession> open_session(const std::string& location,
     return open_postgres_store(location, options);
   }
   if (parsed.scheme != "file" && parsed.scheme != "sqlite") {
-    throw config_error("INVALID_LOCATION", "it must be a SQLite file or a PostgreSQL database");
+    throw make_error("INVALID_LOCATION", "it must be a SQLite file or a PostgreSQL database");
   }
   return open_sqlite_store(parsed.path, options);
 }
@@ -54,9 +54,9 @@ int64_t Store::layout_version() {
                               ? query("SELECT max(version) FROM lockstep_store")[0].integer(0)
                               : 0;
   if (version > std::ssize(store_migrations())) {
-    throw config_error("STORE_TOO_NEW",
-                       "the store has layout {}, and this version knows {}; upgrade Lockstep",
-                       version, store_migrations().size());
+    throw make_error("STORE_TOO_NEW",
+                     "the store has layout {}, and this version knows {}; upgrade Lockstep",
+                     version, store_migrations().size());
   }
   return version;
 }

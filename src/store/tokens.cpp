@@ -25,7 +25,7 @@ std::string hash_of(std::string_view secret) {
 std::string new_secret() {
   std::string bytes(kSecretBytes, '\0');
   if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), kSecretBytes) != 1) {
-    throw runtime_error("INTERNAL", "the system gave no random bytes");
+    throw make_error("INTERNAL", "the system gave no random bytes");
   }
   return "lks_" + to_hex(bytes);
 }
@@ -42,8 +42,8 @@ std::string_view to_string(Role role) { return role == Role::viewer ? "viewer" :
 std::string create_token(Store& store, const std::string& name, Role role,
                          const std::string& actor) {
   if (trim(name).empty() || name.size() > kLongestName || printable(name) != name) {
-    throw config_error("INVALID_OPTION", "a token's name is 1 to {} bytes of visible text",
-                       kLongestName);
+    throw make_error("INVALID_OPTION", "a token's name is 1 to {} bytes of visible text",
+                     kLongestName);
   }
   std::string secret = new_secret();
   store.transaction([&] {
@@ -53,8 +53,8 @@ std::string create_token(Store& store, const std::string& name, Role role,
                    "ON CONFLICT DO NOTHING RETURNING id",
                    {name, to_string(role), hash_of(secret), now_in_milliseconds()})
             .empty()) {
-      throw config_error("TOKEN_EXISTS",
-                         "there is a token named '{}'; revoke it, or choose another name", name);
+      throw make_error("TOKEN_EXISTS",
+                       "there is a token named '{}'; revoke it, or choose another name", name);
     }
     append_audit(store, {.actor = actor,
                          .action = "token.create",
@@ -71,8 +71,8 @@ void revoke_token(Store& store, const std::string& name, const std::string& acto
                    "NULL RETURNING id",
                    {name, now_in_milliseconds()})
             .empty()) {
-      throw config_error("UNKNOWN_TOKEN",
-                         "no token in use has that name; see `lockstep tokens list`");
+      throw make_error("UNKNOWN_TOKEN",
+                       "no token in use has that name; see `lockstep tokens list`");
     }
     append_audit(store, {.actor = actor, .action = "token.revoke", .subject = name});
   });

@@ -108,10 +108,10 @@ bool JsonCanonicalizer::is_at_end() const {
 
 bool JsonCanonicalizer::value(size_t depth, const ElementRule& rule) {
   if (depth > kDeepestJson) {
-    throw config_error("LIMIT_EXCEEDED",
-                       "a JSON value nests deeper than {} levels; exclude its column, or cast it "
-                       "to text on both sides",
-                       kDeepestJson);
+    throw make_error("LIMIT_EXCEEDED",
+                     "a JSON value nests deeper than {} levels; exclude its column, or cast it "
+                     "to text on both sides",
+                     kDeepestJson);
   }
   if (skip('[')) {
     return array(depth + 1, rule);

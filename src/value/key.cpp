@@ -4,12 +4,12 @@
 #include <charconv>
 #include <numeric>
 
+#include "base/byte_order.h"
 #include "base/error.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "value/decimal.h"
 #include "value/packing.h"
-#include "base/byte_order.h"
 
 namespace lockstep {
 namespace {
@@ -180,9 +180,9 @@ KeyIdentity parse_key_identity(std::string_view name) {
       return identity;
     }
   }
-  throw config_error("INVALID_OPTION",
-                     "'{}' is not a key identity profile; there are exact-v1 and exact-v1-trim-ws",
-                     name);
+  throw make_error("INVALID_OPTION",
+                   "'{}' is not a key identity profile; there are exact-v1 and exact-v1-trim-ws",
+                   name);
 }
 
 void append_key_part(const Value& canonical, Bytes& key) {

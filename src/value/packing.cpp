@@ -42,7 +42,7 @@ class Unpacker {
  private:
   static void require(bool sound) {
     if (!sound) {
-      throw config_error("DAMAGED_DATA", "stored values are damaged");
+      throw make_error("DAMAGED_DATA", "stored values are damaged");
     }
   }
 

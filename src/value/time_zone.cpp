@@ -43,8 +43,8 @@ TimeZone TimeZone::named(std::string_view name) {
     names.push_back(zone.name());
   }
   const std::string hint = suggest(name, names);
-  throw config_error("UNKNOWN_TIME_ZONE", "'{}' is not a time zone{}", name,
-                     hint.empty() ? "; write it like Europe/Berlin or +05:30" : hint);
+  throw make_error("UNKNOWN_TIME_ZONE", "'{}' is not a time zone{}", name,
+                   hint.empty() ? "; write it like Europe/Berlin or +05:30" : hint);
 }
 
 int64_t TimeZone::to_utc(int64_t wall_seconds) const {

@@ -21,8 +21,7 @@ Tolerance::Tolerance(std::string_view text) : text_(trim(text)) {
   const std::string_view number = std::string_view(text_).substr(0, text_.rfind('%'));
   if (number.size() + (is_relative() ? 1 : 0) != text_.size() || !amount_.read(trim(number)) ||
       amount_.negative || !is_moderate(amount_)) {
-    throw config_error("INVALID_OPTION", "'{}' is not a tolerance; write it like 0.01 or 0.5%",
-                       text);
+    throw make_error("INVALID_OPTION", "'{}' is not a tolerance; write it like 0.01 or 0.5%", text);
   }
   amount_.point -= is_relative() ? 2 : 0;
 }

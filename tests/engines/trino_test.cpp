@@ -175,7 +175,7 @@ TEST(Trino, KeepsAQueryAliveWhileItsRowsWaitAndLosesNone) {
 TEST(Trino, CancelsAQueryThatIsGivenUp) {
   trino::Client client = client_of(server_url());
   const std::string sql = "SELECT comment AS given_up FROM tpch.sf100.lineitem";
-  EXPECT_EQ(error_of([&] { client.read(sql, [](Row) { throw config_error("ENOUGH", "rows"); }); }),
+  EXPECT_EQ(error_of([&] { client.read(sql, [](Row) { throw make_error("ENOUGH", "rows"); }); }),
             "ENOUGH: rows");
   wait_until([&] { return latest(client, sql, "error_code") == "USER_CANCELED"; });
 }

@@ -19,7 +19,7 @@ using namespace schema;
 // The readers of files refuse any other text.
 SqlFile sql_file(std::string_view input) {
   if (!is_valid_utf8(input) || input.find('\0') != std::string_view::npos) {
-    throw config_error("INVALID_ENCODING", "the input is not UTF-8 text");
+    throw make_error("INVALID_ENCODING", "the input is not UTF-8 text");
   }
   return {.name = "0001_input.sql", .text = std::string(input)};
 }

@@ -37,7 +37,7 @@ struct InitState {
 
 void refuse_overwriting(const InitState& state) {
   if (std::error_code absent; !state.force && std::filesystem::exists(state.path, absent)) {
-    throw config_error(
+    throw make_error(
         "FILE_EXISTS",
         "{} exists; add to it with --update, replace it with --force, or name another file with -c",
         state.path);
@@ -58,10 +58,10 @@ bool user_agrees(const std::string& question, const std::stop_token& stop) {
 void check_usage(const InitState& state) {
   const auto& [source, target] = state.request.locations;
   if (target.empty() && !(state.update && source.empty())) {
-    throw config_error("USAGE", "{} is required; see --help", source.empty() ? "SOURCE" : "TARGET");
+    throw make_error("USAGE", "{} is required; see --help", source.empty() ? "SOURCE" : "TARGET");
   }
   if (state.update && state.force) {
-    throw config_error("USAGE", "--update keeps the file and --force replaces it; give only one");
+    throw make_error("USAGE", "--update keeps the file and --force replaces it; give only one");
   }
 }
 
@@ -75,7 +75,7 @@ void preview(const InitState& state, const Proposal& proposal) {
 
 void confirm(const InitState& state, const std::string& question, const std::stop_token& stop) {
   if (!state.yes && !user_agrees(question, stop)) {
-    throw config_error("NOT_CONFIRMED", "nothing was written; answer y, or pass --yes");
+    throw make_error("NOT_CONFIRMED", "nothing was written; answer y, or pass --yes");
   }
 }
 

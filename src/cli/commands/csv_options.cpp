@@ -41,7 +41,7 @@ void CsvOptions::apply(std::span<std::string> locations) const {
     }
   }
   if (!has_csv) {
-    throw config_error("USAGE", "--{} is for CSV files, and neither side is one", given_[0].first);
+    throw make_error("USAGE", "--{} is for CSV files, and neither side is one", given_[0].first);
   }
 }
 

@@ -52,7 +52,7 @@ std::vector<std::string> split_names(const std::string& list) {
       name = replace_all(name.substr(1, name.size() - 2), "\"\"", "\"");
     }
     if (name.empty()) {
-      throw config_error("INVALID_OPTION", "'{}' is not a list of names; write it like a,b", list);
+      throw make_error("INVALID_OPTION", "'{}' is not a list of names; write it like a,b", list);
     }
   }
   return names;
@@ -73,7 +73,7 @@ Option field_option(std::string name, const std::string& shape, std::string help
       std::move(name), shape, std::move(help), [=, &options](const std::string& text) {
         const size_t equals = text.rfind('=');
         if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
-          throw config_error("INVALID_OPTION", "'{}' is not of the form {}", text, shape);
+          throw make_error("INVALID_OPTION", "'{}' is not of the form {}", text, shape);
         }
         options.fields[text.substr(0, equals)].*member = text.substr(equals + 1);
       }));

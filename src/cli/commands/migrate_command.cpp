@@ -42,7 +42,7 @@ Verdict run_on_each(MigrateArguments& arguments, const Work& work) {
   const Contract contract = load_contract(arguments.options.contract);
   const auto entries = app::choose_databases(contract, arguments.options);
   if (arguments.needs_one_database && entries.size() > 1) {
-    throw config_error("INVALID_OPTION", "this works on one database at a time; name it with -d");
+    throw make_error("INVALID_OPTION", "this works on one database at a time; name it with -d");
   }
   const bool is_text = arguments.format == "text";
   Output& output = arguments.output;
@@ -100,7 +100,7 @@ Command finish(Command command, const std::shared_ptr<MigrateArguments>& argumen
 int64_t parse_number(const std::string& text) {
   const auto number = parse_integer(text.substr(0, text.find('_')));
   if (!number || *number < 0) {
-    throw config_error("INVALID_OPTION", "'{}' is not a migration's number", text);
+    throw make_error("INVALID_OPTION", "'{}' is not a migration's number", text);
   }
   return *number;
 }
@@ -140,15 +140,15 @@ std::vector<Option> travel_options(MigrateArguments& arguments, const char* to_h
           [&](const std::string& value) { request.lock.timeout = parse_duration(value); }),
       flag("--break-lock", "ClickHouse: remove the lock of a run that was killed",
            request.lock.break_first),
-      parsed_option(
-          "--resume", "retry|skip", "What to do with the statement that a run was killed in",
-          [&](const std::string& value) {
-            if (value != "retry" && value != "skip") {
-              throw config_error("INVALID_OPTION", "it is retry or skip, not '{}'", value);
-            }
-            request.goal.resume = value == "skip" ? Resume::skip : Resume::retry;
-            arguments.needs_one_database = true;
-          }),
+      parsed_option("--resume", "retry|skip",
+                    "What to do with the statement that a run was killed in",
+                    [&](const std::string& value) {
+                      if (value != "retry" && value != "skip") {
+                        throw make_error("INVALID_OPTION", "it is retry or skip, not '{}'", value);
+                      }
+                      request.goal.resume = value == "skip" ? Resume::skip : Resume::retry;
+                      arguments.needs_one_database = true;
+                    }),
       {.names = "--accept-edited",
        .value_name = "NUMBER",
        .help = "Record the new checksum of an applied migration",

@@ -75,8 +75,8 @@ void print_script(const MismatchState& state, Repair& repair) {
 
 Verdict repair(const MismatchState& state, const std::stop_token& stop) {
   if (!state.apply && (state.report.format() == "html" || state.report.format() == "junit")) {
-    throw config_error("USAGE", "--format {} is for the recheck that follows --apply",
-                       state.report.format());
+    throw make_error("USAGE", "--format {} is for the recheck that follows --apply",
+                     state.report.format());
   }
   const RunSettings settings = state.stored.run.settings(stop);
   Project project(state.stored.paths, settings.session);

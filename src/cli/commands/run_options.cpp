@@ -21,8 +21,8 @@ constexpr uint64_t kListedOtherwise = 1000;
 size_t parse_memory(const std::string& text) {
   const uint64_t bytes = parse_size(text);
   if (bytes < kSmallestMemory) {
-    throw config_error("INVALID_OPTION", "'{}' is less than 64K; a size takes a unit, as in 256M",
-                       text);
+    throw make_error("INVALID_OPTION", "'{}' is less than 64K; a size takes a unit, as in 256M",
+                     text);
   }
   return bytes;
 }
@@ -137,14 +137,15 @@ void ReportOptions::check(const std::vector<std::string>& inputs) const {
   std::error_code absent;
   for (const std::string& input : inputs) {
     if (fs::equivalent(parse_location(input).path, path_, absent)) {
-      throw config_error("OUTPUT_FAILED", "the report would overwrite {}; name another file",
-                         path_);
+      throw make_error("OUTPUT_FAILED", "the report would overwrite {}; name another file", path_)
+          .as(ErrorClass::config);
     }
   }
   const fs::path checked =
       fs::exists(path_, absent) ? fs::path(path_) : fs::absolute(path_).parent_path();
   if (access(checked.c_str(), W_OK) != 0) {
-    throw config_error("OUTPUT_FAILED", "cannot write to {}: {}", path_, errno_text());
+    throw make_error("OUTPUT_FAILED", "cannot write to {}: {}", path_, errno_text())
+        .as(ErrorClass::config);
   }
 }
 

@@ -59,7 +59,7 @@ Verdict show(const RunsState& state) {
 
 Verdict prune(const RunsState& state, const std::stop_token& stop) {
   if (!state.retention.newest && !state.retention.age) {
-    throw config_error("USAGE", "say what to keep, with --keep, --older-than or both");
+    throw make_error("USAGE", "say what to keep, with --keep, --older-than or both");
   }
   Project project(state.paths, {});
   std::vector<int64_t> runs;

@@ -86,9 +86,9 @@ void refuse_row_policies(Client& client, const Relation& relation) {
   for (const Client::TextRow& line :
        client.query("EXPLAIN actions = 1 SELECT 1 FROM " + dialect().from_item(relation))) {
     if (line.at(0).ends_with(" Row level filter") || contains(line[0], "Row-level security")) {
-      throw config_error("ACCESS_DENIED",
-                         "a row policy hides rows from this user; connect as one that it does not "
-                         "apply to");
+      throw make_error("ACCESS_DENIED",
+                       "a row policy hides rows from this user; connect as one that it does not "
+                       "apply to");
     }
   }
 }
@@ -129,13 +129,13 @@ Description describe(Client& client, const Relation& relation) {
                                  "database = {} AND name = {}",
                                  quote_text(relation.name.schema), quote_text(relation.name.name)));
     if (facts.size() != 1) {
-      throw runtime_error("DATA_CHANGED", "the table was replaced during the run; run again");
+      throw make_error("DATA_CHANGED", "the table was replaced during the run; run again");
     }
     const std::string& engine = facts[0].at(0);
     if (is_stream(engine)) {
-      throw config_error(
-          "NOTHING_COMPARED",
-          "a {} table is a stream, not a set of rows; compare the table that it feeds", engine);
+      throw make_error("NOTHING_COMPARED",
+                       "a {} table is a stream, not a set of rows; compare the table that it feeds",
+                       engine);
     }
     described.table.estimated_rows = to_count(facts[0].at(1));
     described.needs_final = needs_final(client, engine, relation);

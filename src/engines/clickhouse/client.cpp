@@ -81,9 +81,9 @@ Profile Client::read_profile() {
     }
   }
   if (!profile.contains("readonly")) {
-    throw config_error("SESSION_PIN_FAILED",
-                       "the server did not list its settings; check that it is ClickHouse, and "
-                       "that no proxy drops the URL's parameters");
+    throw make_error("SESSION_PIN_FAILED",
+                     "the server did not list its settings; check that it is ClickHouse, and "
+                     "that no proxy drops the URL's parameters");
   }
   return profile;
 }
@@ -98,9 +98,9 @@ Profile Client::lift_row_limit() {
     if (error.code() != "READ_ONLY") {
       throw;
     }
-    throw config_error("SESSION_PIN_FAILED",
-                       "the settings limit and offset must be 0, but the user's profile fixes one "
-                       "at another value; change it there, or give the user readonly = 2");
+    throw make_error("SESSION_PIN_FAILED",
+                     "the settings limit and offset must be 0, but the user's profile fixes one "
+                     "at another value; change it there, or give the user readonly = 2");
   }
 }
 
@@ -108,8 +108,8 @@ void Client::pin(Access access) {
   Profile profile = lift_row_limit();
   for (const auto& [name, value] : http_.endpoint().other_options) {
     if (!profile.contains(name)) {
-      throw config_error("INVALID_LOCATION",
-                         "'{}' is neither an option of the URL nor a setting of the server", name);
+      throw make_error("INVALID_LOCATION",
+                       "'{}' is neither an option of the URL nor a setting of the server", name);
     }
     settings_[name] = profile[name].value = value;
   }
@@ -169,9 +169,10 @@ void Client::allow_silence(std::chrono::milliseconds more) {
 void Client::check_status(int status) {
   if (status == 200 && !http_.header("X-ClickHouse-Exception-Code")) {
     if (!http_.is_framed()) {
-      throw config_error("PROTOCOL_ERROR",
-                         "the answer has neither a length nor chunks, so a cut could not be told "
-                         "from its end; have the proxy speak HTTP/1.1");
+      throw make_error("PROTOCOL_ERROR",
+                       "the answer has neither a length nor chunks, so a cut could not be told "
+                       "from its end; have the proxy speak HTTP/1.1")
+          .as(ErrorClass::config);
     }
     return;
   }
@@ -243,7 +244,7 @@ void Client::pass_on_body(const Consumer& consume, std::string& pending) {
     enough = 2 * pending.size();
   }
   if (!pending.empty()) {
-    throw runtime_error("PROTOCOL_ERROR", "the answer ends in the middle of a row");
+    throw make_error("PROTOCOL_ERROR", "the answer ends in the middle of a row");
   }
 }
 

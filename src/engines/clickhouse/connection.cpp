@@ -43,7 +43,7 @@ class ClickhouseConnection : public Connection {
     client_.stream(dialect().render(marked), kRowFormat,
                    [&](std::string_view bytes) { return decoder.decode(bytes); });
     if (!decoder.has_header()) {
-      throw runtime_error("PROTOCOL_ERROR", "the server's answer is empty");
+      throw make_error("PROTOCOL_ERROR", "the server's answer is empty");
     }
   }
 

@@ -10,7 +10,7 @@
 namespace lockstep::clickhouse {
 
 inline Error not_rows() {
-  return runtime_error("PROTOCOL_ERROR", "the answer holds bytes that are no row");
+  return make_error("PROTOCOL_ERROR", "the answer holds bytes that are no row");
 }
 
 // Reads the bytes of an answer. Past the end it gives zeros and remembers that it did, so that

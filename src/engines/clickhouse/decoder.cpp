@@ -54,8 +54,8 @@ bool RowDecoder::read_header(Cursor& cursor) {
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Type& type = types_.emplace_back(parse_type(names_and_types[count + i]));
     if (type.layout == Layout::opaque || !fits(*columns_[i], type)) {
-      throw runtime_error("DATA_CHANGED", "the type of '{}' changed during the run; run again",
-                          columns_[i]->name);
+      throw make_error("DATA_CHANGED", "the type of '{}' changed during the run; run again",
+                       columns_[i]->name);
     }
   }
   return true;

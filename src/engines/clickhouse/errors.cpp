@@ -10,31 +10,26 @@ namespace {
 
 struct Rule {
   std::vector<int> numbers;  // From the server's ErrorCodes.cpp.
-  ErrorClass error_class;
   const char* code;
   std::string_view remedy;
 };
 
 const std::vector<Rule>& rules() {
-  constexpr ErrorClass kConfig = ErrorClass::config;
-  constexpr ErrorClass kRuntime = ErrorClass::runtime;
   static const std::vector<Rule> all{
       {{192, 193, 194, 195, 516},
-       kConfig,
        "AUTHENTICATION_FAILED",
        "; check the user and password in the URL or CLICKHOUSE_PASSWORD"},
-      {{81}, kConfig, "UNKNOWN_DATABASE", "; check the name after the last / of the URL"},
-      {{291, 497}, kConfig, "ACCESS_DENIED", "; grant the privilege, or connect as another user"},
-      {{164}, kConfig, "READ_ONLY", "; this session may only read"},
-      {{452}, kConfig, "SESSION_PIN_FAILED", "; lift that constraint from the user's profile"},
-      {{158, 307, 396}, kConfig, "LIMIT_EXCEEDED", "; raise that limit in the user's profile"},
-      {{159, 160}, kRuntime, "STATEMENT_CANCELLED", "; raise --statement-timeout"},
-      {{236, 394, 735}, kRuntime, "STATEMENT_CANCELLED", ""},
+      {{81}, "UNKNOWN_DATABASE", "; check the name after the last / of the URL"},
+      {{291, 497}, "ACCESS_DENIED", "; grant the privilege, or connect as another user"},
+      {{164}, "READ_ONLY", "; this session may only read"},
+      {{452}, "SESSION_PIN_FAILED", "; lift that constraint from the user's profile"},
+      {{158, 307, 396}, "LIMIT_EXCEEDED", "; raise that limit in the user's profile"},
+      {{159, 160}, "STATEMENT_CANCELLED", "; raise --statement-timeout"},
+      {{236, 394, 735}, "STATEMENT_CANCELLED", ""},
       // Damaged or unreachable storage, other replicas and Keeper, and the lack of a resource.
       {{3,   32,  33,  40,  49,  74,  75,  76,  95,  96,  107,  173,  198, 201,
         202, 203, 209, 210, 225, 241, 242, 243, 246, 252, 254,  271,  279, 285,
         289, 319, 369, 425, 439, 473, 499, 519, 745, 999, 1000, 1001, 1002},
-       kRuntime,
        "SERVER_ERROR",
        ""},
   };
@@ -44,10 +39,10 @@ const std::vector<Rule>& rules() {
 Error classify(int64_t number, std::string_view message) {
   for (const Rule& rule : rules()) {
     if (std::ranges::find(rule.numbers, number) != rule.numbers.end()) {
-      return {rule.error_class, rule.code, fmt::format("{}{}", message, rule.remedy)};
+      return {rule.code, fmt::format("{}{}", message, rule.remedy)};
     }
   }
-  return config_error("SQL_ERROR", "{}", message);
+  return make_error("SQL_ERROR", "{}", message);
 }
 
 // Keeps the start, which has the cause, and the error's name at the end.

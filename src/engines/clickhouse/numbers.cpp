@@ -112,7 +112,7 @@ Value from_ticks(Tag tag, int64_t ticks, int scale) {
   // Nearer to the ends of 64 bits, a time could not be negated or moved to another zone.
   constexpr int64_t kMostSeconds = int64_t{1} << 62;
   if (scale == 0 && (ticks > kMostSeconds || ticks < -kMostSeconds)) {
-    throw runtime_error("PROTOCOL_ERROR", "the answer holds a time of {} seconds", ticks);
+    throw make_error("PROTOCOL_ERROR", "the answer holds a time of {} seconds", ticks);
   }
   const int64_t per_second = kPowersOfTen[static_cast<size_t>(scale)];
   const int64_t borrow = ticks % per_second < 0 ? 1 : 0;

@@ -69,10 +69,10 @@ std::vector<Pin> choose_pins(const Profile& profile, const SessionOptions& optio
     if (!found->second.fixed) {
       chosen.push_back(pin);
     } else if (required) {
-      throw config_error("SESSION_PIN_FAILED",
-                         "the setting {} must be '{}', but the user's profile fixes it at '{}'; "
-                         "change it there, or give the user readonly = 2",
-                         pin.name, pin.value, found->second.value);
+      throw make_error("SESSION_PIN_FAILED",
+                       "the setting {} must be '{}', but the user's profile fixes it at '{}'; "
+                       "change it there, or give the user readonly = 2",
+                       pin.name, pin.value, found->second.value);
     }
   };
   for (const Pin& pin : required_pins(profile, options)) {

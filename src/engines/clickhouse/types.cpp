@@ -146,7 +146,7 @@ void check_parts(const Type& type) {
   const size_t count = type.parts.size();
   if ((type.family == "Array" && count != 1) || (type.family == "Map" && count != 2) ||
       (!type.part_names.empty() && (type.family != "Tuple" || type.part_names.size() != count))) {
-    throw runtime_error("PROTOCOL_ERROR", "the server names the malformed type {}", type.name);
+    throw make_error("PROTOCOL_ERROR", "the server names the malformed type {}", type.name);
   }
 }
 
@@ -260,13 +260,13 @@ Column column_of(std::string name, const std::string& type_name) {
 }
 
 Error unreadable(const std::string& why) {
-  return config_error("UNREADABLE_COLUMN", "{}; exclude the column, or convert it in a query", why);
+  return make_error("UNREADABLE_COLUMN", "{}; exclude the column, or convert it in a query", why);
 }
 
 void check_depth(int depth) {
   if (depth > kDeepestValue) {
-    throw config_error("LIMIT_EXCEEDED", "a value nests deeper than {} levels; exclude its column",
-                       kDeepestValue);
+    throw make_error("LIMIT_EXCEEDED", "a value nests deeper than {} levels; exclude its column",
+                     kDeepestValue);
   }
 }
 

@@ -162,8 +162,8 @@ std::string_view CellReader::untyped(std::string_view text) {
 }
 
 Error CellReader::ambiguous(std::string_view text, std::string_view why) const {
-  return config_error("AMBIGUOUS_VALUE", "the column '{}' holds {}{}", column_->name,
-                      may_quote_values_ ? fmt::format("'{}', ", text) : "", why);
+  return make_error("AMBIGUOUS_VALUE", "the column '{}' holds {}{}", column_->name,
+                    may_quote_values_ ? fmt::format("'{}', ", text) : "", why);
 }
 
 std::string_view option_for(std::string_view cell, const Options& options) {

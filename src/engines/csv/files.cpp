@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "base/platform.h"
+#include "base/text.h"
 
 namespace lockstep::csv {
 namespace {
@@ -34,7 +34,7 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
     }
   }
   if (error) {
-    throw config_error("ACCESS_DENIED", "{}: {}", folder.string(), error.message());
+    throw make_error("ACCESS_DENIED", "{}: {}", folder.string(), error.message());
   }
   std::ranges::sort(entries);
   return entries;
@@ -80,10 +80,10 @@ bool holds_only_parts(const fs::path& folder) {
 struct stat status_of(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
-    throw config_error("FILE_NOT_FOUND", "{}; check the path", errno_text());
+    throw make_error("FILE_NOT_FOUND", "{}; check the path", errno_text());
   }
   if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
-    throw config_error("INVALID_LOCATION", "a pipe cannot be read twice; save it to a file");
+    throw make_error("INVALID_LOCATION", "a pipe cannot be read twice; save it to a file");
   }
   return status;
 }
@@ -112,22 +112,21 @@ Contents find_tables(const std::string& path) {
     }
     const fs::path name = files[0] == entry ? without_gzip(entry).stem() : entry.filename();
     if (const auto [table, is_new] = contents.files.try_emplace(name.string(), files); !is_new) {
-      throw config_error("INVALID_LOCATION",
-                         "{} and {} would both be the table '{}'; move one away", table->second[0],
-                         entry.string(), name.string());
+      throw make_error("INVALID_LOCATION", "{} and {} would both be the table '{}'; move one away",
+                       table->second[0], entry.string(), name.string());
     }
   }
   if (contents.files.empty()) {
-    throw config_error("FILE_NOT_FOUND", "the folder holds no .csv or .tsv file; check the path");
+    throw make_error("FILE_NOT_FOUND", "the folder holds no .csv or .tsv file; check the path");
   }
   return contents;
 }
 
 void check_is_part(const std::string& path) {
   if (!has_table_ending(path, false)) {
-    throw config_error("INVALID_LOCATION",
-                       "it lies among a table's files, but does not end in .csv or .tsv, with or "
-                       "without .gz; rename it, unpack it or move it away");
+    throw make_error("INVALID_LOCATION",
+                     "it lies among a table's files, but does not end in .csv or .tsv, with or "
+                     "without .gz; rename it, unpack it or move it away");
   }
 }
 
@@ -139,7 +138,8 @@ std::string file_identity(const std::string& path) {
 std::string file_version(const std::string& path) {
   const struct stat status = status_of(path);
   const timespec modified = modification_time(status);
-  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, modified.tv_sec, modified.tv_nsec);
+  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, modified.tv_sec,
+                     modified.tv_nsec);
 }
 
 }  // namespace lockstep::csv

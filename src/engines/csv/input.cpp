@@ -23,10 +23,10 @@ Input::Input(const std::string& path, const std::string& encoding)
   }
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1) {
-    throw config_error("INVALID_OPTION",
-                       "'{}' is not an encoding such as windows-1252, latin1 or utf-16; iconv -l "
-                       "lists them all",
-                       encoding);
+    throw make_error("INVALID_OPTION",
+                     "'{}' is not an encoding such as windows-1252, latin1 or utf-16; iconv -l "
+                     "lists them all",
+                     encoding);
   }
   converter_.reset(converter);
   raw_.resize(kRawBytes);
@@ -51,8 +51,8 @@ size_t Input::read(std::span<char> out) {
     char* from = raw_.data();
     const bool stopped = iconv(converter_.get(), &from, &left, &to, &room) == SIZE_MAX;
     if (stopped && (errno == EILSEQ || (errno == EINVAL && !has_more))) {
-      throw config_error("INVALID_ENCODING", "it is not {}; name its encoding with --encoding",
-                         encoding_);
+      throw make_error("INVALID_ENCODING", "it is not {}; name its encoding with --encoding",
+                       encoding_);
     }
     unconverted_ = {from, left};
   }

@@ -129,8 +129,8 @@ bool looks_like_data(const Record& record) {
 
 const Record& find_header(const Sample& sample, const Options& options) {
   if (sample.records.empty()) {
-    throw config_error("INVALID_CSV", "it has no header{}; export the file again",
-                       options.header_line ? " on that line" : ", nor any other text");
+    throw make_error("INVALID_CSV", "it has no header{}; export the file again",
+                     options.header_line ? " on that line" : ", nor any other text");
   }
   const Record& first = sample.records.front();
   if (options.header_line) {
@@ -138,10 +138,10 @@ const Record& find_header(const Sample& sample, const Options& options) {
   }
   if (!is_title(first, sample)) {
     if (looks_like_data(first)) {
-      throw config_error("INVALID_CSV",
-                         "line {0} holds a number or a date, so it may be a row; name the columns "
-                         "with --header, or say that it is the header with --header-line {0}",
-                         first.line);
+      throw make_error("INVALID_CSV",
+                       "line {0} holds a number or a date, so it may be a row; name the columns "
+                       "with --header, or say that it is the header with --header-line {0}",
+                       first.line);
     }
     return first;
   }
@@ -149,18 +149,18 @@ const Record& find_header(const Sample& sample, const Options& options) {
       sample.records, [&](const Record& record) { return !is_title(record, sample); });
   // Taking a row for the header would leave it and all above it uncompared.
   if (header == sample.records.end() || looks_like_data(*header)) {
-    throw config_error("INVALID_CSV",
-                       "line {} does not fit the rows below it as their header; name the header's "
-                       "line with --header-line, or the delimiter with --delimiter",
-                       first.line);
+    throw make_error("INVALID_CSV",
+                     "line {} does not fit the rows below it as their header; name the header's "
+                     "line with --header-line, or the delimiter with --delimiter",
+                     first.line);
   }
   return *header;
 }
 
 std::string clean_name(const std::string& cell) {
   if (cell.find('\0') != std::string::npos) {
-    throw config_error("INVALID_ENCODING",
-                       "its header holds zero bytes; for UTF-16 set --encoding utf-16le");
+    throw make_error("INVALID_ENCODING",
+                     "its header holds zero bytes; for UTF-16 set --encoding utf-16le");
   }
   std::string name(trim(replace_all(cell, "\u00A0", " ")));
   // A space before the quote hid it from the tokenizer.
@@ -175,7 +175,7 @@ std::vector<std::string> column_names(const std::vector<std::string>& cells, siz
     const std::string name = i < cells.size() ? clean_name(cells[i]) : "";
     names.push_back(name.empty() ? fmt::format("column_{}", i + 1) : name);
     if (!seen.insert(names.back()).second) {
-      throw config_error("DUPLICATE_COLUMN", "the header has '{}' twice; rename one", name);
+      throw make_error("DUPLICATE_COLUMN", "the header has '{}' twice; rename one", name);
     }
   }
   return names;

@@ -12,7 +12,7 @@ constexpr int64_t kLastHeaderLine = 1'000'000;
 // Whether it is the first.
 bool choose(const std::string& value, std::string_view first, std::string_view second) {
   if (!equal_ignoring_case(value, first) && !equal_ignoring_case(value, second)) {
-    throw config_error("INVALID_OPTION", "'{}' is neither {} nor {}", value, first, second);
+    throw make_error("INVALID_OPTION", "'{}' is neither {} nor {}", value, first, second);
   }
   return equal_ignoring_case(value, first);
 }
@@ -22,8 +22,8 @@ char read_delimiter(const std::string& value) {
     return '\t';
   }
   if (value.size() != 1 || contains("\"\r\n", value) || (value[0] & 0x80) != 0) {
-    throw config_error("INVALID_OPTION", "'{}' is neither one ASCII character nor the word tab",
-                       value);
+    throw make_error("INVALID_OPTION", "'{}' is neither one ASCII character nor the word tab",
+                     value);
   }
   return value[0];
 }
@@ -32,7 +32,7 @@ void read_option(const std::string& name, const std::string& value, Options& opt
   if (name == "encoding") {
     // iconv would take a suffix such as //IGNORE for leave to drop characters.
     if (contains(value, "/")) {
-      throw config_error("INVALID_OPTION", "'{}' is not the name of an encoding", value);
+      throw make_error("INVALID_OPTION", "'{}' is not the name of an encoding", value);
     }
     options.encoding = value;
   } else if (name == "delimiter") {
@@ -50,9 +50,9 @@ void read_option(const std::string& name, const std::string& value, Options& opt
   } else if (name == "header") {
     options.header = split(value, ',');
   } else {
-    throw config_error("INVALID_OPTION", "CSV has no such option{}",
-                       suggest(name, {"encoding", "delimiter", "decimal-mark", "date-order",
-                                      "null-text", "header-line", "header"}));
+    throw make_error("INVALID_OPTION", "CSV has no such option{}",
+                     suggest(name, {"encoding", "delimiter", "decimal-mark", "date-order",
+                                    "null-text", "header-line", "header"}));
   }
 }
 
@@ -68,8 +68,8 @@ Options read_options(const Location& location) {
     }
   }
   if (options.header_line && !options.header.empty()) {
-    throw config_error("INVALID_OPTION",
-                       "header is for a file that has none, so it excludes header-line");
+    throw make_error("INVALID_OPTION",
+                     "header is for a file that has none, so it excludes header-line");
   }
   return options;
 }

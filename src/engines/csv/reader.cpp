@@ -19,16 +19,16 @@ bool is_empty_row(std::span<const Cell> cells, size_t width) {
 void check_shape(const Tokenizer& tokenizer, size_t width) {
   const std::span<const Cell> cells = tokenizer.cells();
   if (tokenizer.is_malformed()) {
-    throw config_error("INVALID_CSV",
-                       "text follows a closing quote; inside quotes, a quote is written twice");
+    throw make_error("INVALID_CSV",
+                     "text follows a closing quote; inside quotes, a quote is written twice");
   }
   if (cells.size() < width || !std::ranges::all_of(cells.subspan(width), [](const Cell& cell) {
         return trim(cell.text).empty();
       })) {
-    throw config_error("INVALID_CSV", "it has {} where the header has {}; {}",
-                       count_of(cells.size(), "cell"), width,
-                       cells.size() < width ? "is it a footer, or is the file cut short?"
-                                            : "a cell that holds the delimiter needs quotes");
+    throw make_error("INVALID_CSV", "it has {} where the header has {}; {}",
+                     count_of(cells.size(), "cell"), width,
+                     cells.size() < width ? "is it a footer, or is the file cut short?"
+                                          : "a cell that holds the delimiter needs quotes");
   }
 }
 

@@ -62,7 +62,7 @@ class CsvSource : public RowSource {
 
   Catalog catalog(const std::string& schema) override {
     if (!schema.empty()) {
-      throw config_error("UNKNOWN_SCHEMA", "CSV files have no schema; leave it out");
+      throw make_error("UNKNOWN_SCHEMA", "CSV files have no schema; leave it out");
     }
     Catalog catalog{.is_one_file = contents_.is_one_table};
     for (const std::string& name : contents_.passed_over) {
@@ -126,8 +126,8 @@ class CsvSource : public RowSource {
     Part part{path, file_version(path), find_layout(path, options_)};
     if (!parts_.empty()) {
       if (!std::ranges::equal(part.layout.names, parts_[0].layout.names, equal_ignoring_case)) {
-        throw config_error("INVALID_CSV", "its header is not that of {}, though both are one table",
-                           parts_[0].path);
+        throw make_error("INVALID_CSV", "its header is not that of {}, though both are one table",
+                         parts_[0].path);
       }
       part.layout.first_rows.clear();
     }
@@ -146,8 +146,8 @@ class CsvSource : public RowSource {
   void refuse_changed_files() const {
     for (const Part& part : parts_) {
       if (naming(part.path, [&] { return file_version(part.path); }) != part.version) {
-        throw runtime_error("DATA_CHANGED",
-                            "{} changed while it was read; run again once it is whole", part.path);
+        throw make_error("DATA_CHANGED", "{} changed while it was read; run again once it is whole",
+                         part.path);
       }
     }
   }

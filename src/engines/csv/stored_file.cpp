@@ -11,7 +11,7 @@ constexpr size_t kPackedBytes = size_t{16} << 10;
 constexpr int kGzipFormat = MAX_WBITS + 16;
 
 Error bad_gzip(std::string_view fault) {
-  return config_error("INVALID_CSV", "the gzip data is {}; copy or export the file again", fault);
+  return make_error("INVALID_CSV", "the gzip data is {}; copy or export the file again", fault);
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ void StoredFile::end_stream(z_stream* stream) {
 
 StoredFile::StoredFile(const std::string& path) : file_(std::fopen(path.c_str(), "rbe")) {
   if (!file_) {
-    throw config_error(errno == EACCES ? "ACCESS_DENIED" : "FILE_NOT_FOUND", "{}", errno_text());
+    throw make_error(errno == EACCES ? "ACCESS_DENIED" : "FILE_NOT_FOUND", "{}", errno_text());
   }
   std::string magic(2, '\0');
   read_stored(magic);
@@ -46,7 +46,7 @@ size_t StoredFile::read(std::span<char> out) {
 size_t StoredFile::read_stored(std::span<char> out) {
   const size_t count = std::fread(out.data(), 1, out.size(), file_.get());
   if (std::ferror(file_.get()) != 0) {
-    throw runtime_error("READ_FAILED", "{}", errno_text());
+    throw make_error("READ_FAILED", "{}", errno_text());
   }
   return count;
 }

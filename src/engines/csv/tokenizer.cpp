@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstring>
 
+#include "base/byte_order.h"
 #include "base/error.h"
 #include "base/utf8.h"
-#include "base/byte_order.h"
 
 namespace lockstep::csv {
 namespace {
@@ -95,7 +95,7 @@ bool Tokenizer::cut_record() {
   for (;; ++at) {
     if (count == cells_.size()) [[unlikely]] {
       if (count == kMostCells) {
-        throw config_error("LIMIT_EXCEEDED", "line {} has more than {} cells", line_, kMostCells);
+        throw make_error("LIMIT_EXCEEDED", "line {} has more than {} cells", line_, kMostCells);
       }
       cells_.emplace_back();
     }
@@ -130,9 +130,8 @@ char* Tokenizer::cut_quoted(char* quote, Cell& cell) {
   }
   if (closing == nullptr) {
     if (at_end_of_file_) {
-      throw config_error("INVALID_CSV",
-                         "line {} opens a quote that is never closed; is the file cut short?",
-                         line_);
+      throw make_error("INVALID_CSV",
+                       "line {} opens a quote that is never closed; is the file cut short?", line_);
     }
     return end_;
   }
@@ -145,10 +144,10 @@ char* Tokenizer::cut_quoted(char* quote, Cell& cell) {
 
 void Tokenizer::finish_record(char* end) {
   if (!is_ascii_ && !is_ascii(start_, end) && !is_valid_utf8({start_, end})) {
-    throw config_error("INVALID_ENCODING",
-                       "line {} is not UTF-8; name the file's encoding, as in --encoding "
-                       "windows-1252 or --encoding utf-16",
-                       line_);
+    throw make_error("INVALID_ENCODING",
+                     "line {} is not UTF-8; name the file's encoding, as in --encoding "
+                     "windows-1252 or --encoding utf-16",
+                     line_);
   }
   ++records_;
   next_line_ += 1 + (has_quoted_ ? std::count(start_, end, '\n') : 0);
@@ -163,9 +162,9 @@ void Tokenizer::finish_record(char* end) {
 void Tokenizer::refill() {
   const auto kept = static_cast<size_t>(end_ - start_);
   if (kept > kLongestRecord) {
-    throw config_error("LIMIT_EXCEEDED",
-                       "the record on line {} is longer than {} MiB; is a quote left open?", line_,
-                       kLongestRecord >> 20);
+    throw make_error("LIMIT_EXCEEDED",
+                     "the record on line {} is longer than {} MiB; is a quote left open?", line_,
+                     kLongestRecord >> 20);
   }
   std::memmove(buffer_.data(), start_, kept);
   if (kept > buffer_.size() / 2) {

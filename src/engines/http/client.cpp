@@ -31,7 +31,7 @@ void set_unless_empty(CURL* transfer, CURLoption option, const std::string& valu
 
 void refuse_line_breaks(std::string_view name, std::string_view value) {
   if (value.find_first_of("\r\n") != std::string_view::npos) {
-    throw config_error("INVALID_LOCATION", "the value for {} holds a line break; remove it", name);
+    throw make_error("INVALID_LOCATION", "the value for {} holds a line break; remove it", name);
   }
 }
 
@@ -158,7 +158,7 @@ void Client::await_body(std::chrono::milliseconds grace) {
     throw_if_cancelled(options_.stop);
     int count = 0;
     if (const CURLMcode code = curl_multi_perform(pool_.get(), &count); code != CURLM_OK) {
-      throw runtime_error("CONNECTION_FAILED", "{}", curl_multi_strerror(code));
+      throw make_error("CONNECTION_FAILED", "{}", curl_multi_strerror(code));
     }
     if (const CURLMsg* const ended = curl_multi_info_read(pool_.get(), &count)) {
       outcome_ = ended->data.result;
@@ -190,8 +190,8 @@ std::string Client::receive_all(size_t limit) {
   std::string body;
   while (receive(body)) {
     if (body.size() > limit) {
-      throw config_error("LIMIT_EXCEEDED", "one answer of the server is longer than {} MiB",
-                         limit >> 20);
+      throw make_error("LIMIT_EXCEEDED", "one answer of the server is longer than {} MiB",
+                       limit >> 20);
     }
   }
   return body;
@@ -234,27 +234,26 @@ Error Client::failure() const {
   const char* const cause = error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(code);
   switch (code) {
     case CURLE_URL_MALFORMAT:
-      return config_error("INVALID_LOCATION", "{}", cause);
+      return make_error("INVALID_LOCATION", "{}", cause);
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
     case CURLE_SSL_CERTPROBLEM:
-      return config_error("TLS_FAILED",
-                          "{}; check the host's name, sslrootcert, sslcert and sslkey", cause);
+      return make_error("TLS_FAILED", "{}; check the host's name, sslrootcert, sslcert and sslkey",
+                        cause);
     case CURLE_SSL_CONNECT_ERROR:
-      return runtime_error("CONNECTION_FAILED", "{}; if the port has no TLS, add ?ssl=false",
-                           cause);
+      return make_error("CONNECTION_FAILED", "{}; if the port has no TLS, add ?ssl=false", cause);
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_CONNECT:
     case CURLE_OPERATION_TIMEDOUT:
-      return runtime_error("CONNECTION_FAILED", "{}", cause);
+      return make_error("CONNECTION_FAILED", "{}", cause);
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_WEIRD_SERVER_REPLY:
-      return config_error("INVALID_LOCATION",
-                          "the port does not speak HTTP; give the HTTP port, or add ?ssl=true");
+      return make_error("INVALID_LOCATION",
+                        "the port does not speak HTTP; give the HTTP port, or add ?ssl=true");
     default:
-      return runtime_error("CONNECTION_LOST",
-                           "{}; check the server and the network, then run again", cause);
+      return make_error("CONNECTION_LOST", "{}; check the server and the network, then run again",
+                        cause);
   }
 }
 
@@ -265,13 +264,13 @@ Error status_error(int status, std::string_view body) {
     text += fmt::format(" ({})", printable(body.substr(0, kLongestQuote)));
   }
   if (status == 401 || status == 403) {
-    return config_error("AUTHENTICATION_FAILED", "{}; check the user and the password or token",
-                        text);
+    return make_error("AUTHENTICATION_FAILED", "{}; check the user and the password or token",
+                      text);
   }
   if (status >= 500 || status == 408 || status == 410 || status == 429) {
-    return runtime_error("SERVER_ERROR", "{}", text);
+    return make_error("SERVER_ERROR", "{}", text);
   }
-  return config_error("INVALID_LOCATION", "{}; check the host, the port and the ssl option", text);
+  return make_error("INVALID_LOCATION", "{}; check the host, the port and the ssl option", text);
 }
 
 }  // namespace lockstep::http

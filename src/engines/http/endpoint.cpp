@@ -15,7 +15,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 bool truth_of(const std::string& name, const std::string& value) {
   if (!is_one_of(value, {"true", "1", "https", "false", "0", "http"})) {
-    throw config_error("INVALID_LOCATION", "the option {} must be true or false", name);
+    throw make_error("INVALID_LOCATION", "the option {} must be true or false", name);
   }
   return is_one_of(value, {"true", "1", "https"});
 }
@@ -47,7 +47,7 @@ void read_options(const Location& location, Endpoint& endpoint, std::optional<bo
 
 std::string host_of(const Location& location) {
   if (location.host.find_first_of(",/?#@\\ ") != std::string::npos) {
-    throw config_error("INVALID_LOCATION", "give one host, by its name or address");
+    throw make_error("INVALID_LOCATION", "give one host, by its name or address");
   }
   if (location.host.empty()) {
     return "localhost";

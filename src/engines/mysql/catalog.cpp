@@ -24,7 +24,7 @@ Catalog CatalogReader::list(const std::string& schema) {
   Catalog catalog{.default_schema =
                       schema.empty() ? client_.query("SELECT DATABASE()").at(0).at(0) : schema};
   if (catalog.default_schema.empty()) {
-    throw config_error("INVALID_LOCATION", "name the database, as in mysql://user@host/database");
+    throw make_error("INVALID_LOCATION", "name the database, as in mysql://user@host/database");
   }
   for (const Client::TextRow& row :
        client_.query("SELECT TABLE_NAME, TABLE_TYPE, TABLE_ROWS FROM information_schema.TABLES "

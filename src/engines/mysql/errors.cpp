@@ -21,38 +21,37 @@ Error classify(unsigned number, std::string_view message) {
     case ER_HOST_NOT_PRIVILEGED:
     case kAccountLocked:
     case CR_AUTH_PLUGIN_CANNOT_LOAD:
-      return config_error("AUTHENTICATION_FAILED",
-                          "{}; check the user and password in the URL or ~/.my.cnf", cause);
+      return make_error("AUTHENTICATION_FAILED",
+                        "{}; check the user and password in the URL or ~/.my.cnf", cause);
     case ER_DBACCESS_DENIED_ERROR:
     case ER_TABLEACCESS_DENIED_ERROR:
     case ER_COLUMNACCESS_DENIED_ERROR:
     case ER_SPECIFIC_ACCESS_DENIED_ERROR:
     case ER_PROCACCESS_DENIED_ERROR:
-      return config_error("ACCESS_DENIED", "{}; grant the privilege, or connect as another user",
-                          cause);
+      return make_error("ACCESS_DENIED", "{}; grant the privilege, or connect as another user",
+                        cause);
     case ER_BAD_DB_ERROR:
-      return config_error("UNKNOWN_DATABASE", "{}; check the name after the last / of the URL",
-                          cause);
+      return make_error("UNKNOWN_DATABASE", "{}; check the name after the last / of the URL",
+                        cause);
     case ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION:
     case ER_OPTION_PREVENTS_STATEMENT:
-      return config_error("READ_ONLY", "{}", cause);
+      return make_error("READ_ONLY", "{}", cause);
     case CR_CONNECTION_ERROR:
     case CR_CONN_HOST_ERROR:
     case CR_UNKNOWN_HOST:
     case ER_CON_COUNT_ERROR:
     case ER_TOO_MANY_USER_CONNECTIONS:
     case ER_USER_LIMIT_REACHED:
-      return runtime_error("CONNECTION_FAILED", "{}; check the host, the port and the server",
-                           cause);
+      return make_error("CONNECTION_FAILED", "{}; check the host, the port and the server", cause);
     case ER_TABLE_DEF_CHANGED:
     case ER_NEED_REPREPARE:
-      return runtime_error("DATA_CHANGED", "{}; run again", cause);
+      return make_error("DATA_CHANGED", "{}; run again", cause);
     case ER_QUERY_INTERRUPTED:
     case ER_STATEMENT_TIMEOUT:
     case ER_FILSORT_ABORT:
     case kQueryTimeout:
-      return runtime_error("STATEMENT_CANCELLED", "{}; if it timed out, raise --statement-timeout",
-                           cause);
+      return make_error("STATEMENT_CANCELLED", "{}; if it timed out, raise --statement-timeout",
+                        cause);
     case ER_LOCK_WAIT_TIMEOUT:
     case ER_LOCK_DEADLOCK:
     case ER_OUTOFMEMORY:
@@ -63,7 +62,7 @@ Error classify(unsigned number, std::string_view message) {
     case ER_ERROR_ON_READ:
     case ER_ERROR_ON_WRITE:
     case ER_GET_ERRNO:
-      return runtime_error("SERVER_ERROR", "{}", cause);
+      return make_error("SERVER_ERROR", "{}", cause);
     default:
       break;
   }
@@ -71,10 +70,10 @@ Error classify(unsigned number, std::string_view message) {
       (number >= ER_ABORTING_CONNECTION && number <= ER_NET_WRITE_INTERRUPTED) ||
       number == ER_SERVER_SHUTDOWN || number == ER_CONNECTION_KILLED ||
       number == kInteractionTimeout) {
-    return runtime_error("CONNECTION_LOST", "{}; check the server and the network, then run again",
-                         cause);
+    return make_error("CONNECTION_LOST", "{}; check the server and the network, then run again",
+                      cause);
   }
-  return config_error("SQL_ERROR", "{}", cause);
+  return make_error("SQL_ERROR", "{}", cause);
 }
 
 }  // namespace lockstep::mysql

@@ -45,10 +45,10 @@ UrlOptions apply_url_options(MYSQL* session, const Location& location) {
     } else if (name == "ssl_mode") {
       options.ssl_mode = to_lower(value);
     } else if (name != "charset") {  // SQLAlchemy URLs carry one; the session is always utf8mb4.
-      throw config_error("INVALID_LOCATION",
-                         "unknown option '{}'; the options are socket, ssl_mode, ssl_ca, "
-                         "ssl_capath, ssl_cert, ssl_key and read_default_file",
-                         written);
+      throw make_error("INVALID_LOCATION",
+                       "unknown option '{}'; the options are socket, ssl_mode, ssl_ca, "
+                       "ssl_capath, ssl_cert, ssl_key and read_default_file",
+                       written);
     }
   }
   return options;
@@ -58,9 +58,9 @@ UrlOptions apply_url_options(MYSQL* session, const Location& location) {
 bool apply_ssl_mode(MYSQL* session, const std::string& mode) {
   const bool verify = mode == "verify_ca" || mode == "verify_identity";
   if (!verify && mode != "required" && mode != "preferred" && mode != "disabled") {
-    throw config_error("INVALID_LOCATION",
-                       "ssl_mode must be disabled, preferred, required, verify_ca or "
-                       "verify_identity");
+    throw make_error("INVALID_LOCATION",
+                     "ssl_mode must be disabled, preferred, required, verify_ca or "
+                     "verify_identity");
   }
   const my_bool yes = 1;
   if (mode != "disabled") {
@@ -111,7 +111,7 @@ Session log_in(const Location& location, std::chrono::milliseconds connect_timeo
     throw classify(mysql_errno(session), mysql_error(session));
   }
   if (must_encrypt && mysql_get_ssl_cipher(session) == nullptr) {
-    throw config_error("TLS_UNAVAILABLE", "the server offers no TLS, which ssl_mode demands");
+    throw make_error("TLS_UNAVAILABLE", "the server offers no TLS, which ssl_mode demands");
   }
   // A silent reconnection would lose the snapshot and the pins.
   const my_bool no = 0;

@@ -45,9 +45,9 @@ Catalog list_tables(Link& link, const OdbcDialect& dialect, const std::string& s
     catalog.default_schema = trim_end(link.query_value(std::string(sql.current_schema)), ' ');
   }
   if (catalog.default_schema.empty() && !sql.spans_schemas) {
-    throw config_error("UNKNOWN_SCHEMA",
-                       "the session has no default schema; name one in the connection string, or "
-                       "with --source-schema or --target-schema");
+    throw make_error("UNKNOWN_SCHEMA",
+                     "the session has no default schema; name one in the connection string, or "
+                     "with --source-schema or --target-schema");
   }
   for (const TextRow& row : dialect.list_tables(link, catalog.default_schema)) {
     // Db2 pads the names of its schemas.

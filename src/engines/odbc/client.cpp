@@ -86,7 +86,7 @@ class DriverLink : public Link {
   static SQLHANDLE allocate(SQLSMALLINT type, SQLHANDLE parent) {
     SQLHANDLE handle = nullptr;
     if (!SQL_SUCCEEDED(SQLAllocHandle(type, parent, &handle))) {
-      throw runtime_error("CONNECTION_FAILED", "the ODBC driver manager could not start");
+      throw make_error("CONNECTION_FAILED", "the ODBC driver manager could not start");
     }
     return handle;
   }
@@ -124,14 +124,14 @@ Opened open_driver(const std::string& connection_string, const SessionOptions& o
   std::vector<Attribute> attributes = parse_connection_string(connection_string);
   if (attributes.empty() ||
       std::ranges::find(attributes, "", &Attribute::name) != attributes.end()) {
-    throw config_error("INVALID_LOCATION",
-                       "write it as odbc:DSN=name;UID=user;PWD=password, with braces around a "
-                       "value that holds a semicolon");
+    throw make_error("INVALID_LOCATION",
+                     "write it as odbc:DSN=name;UID=user;PWD=password, with braces around a "
+                     "value that holds a semicolon");
   }
   std::string dialect = take_attribute(attributes, "LockstepDialect");
   const std::string fetch = take_attribute(attributes, "LockstepFetch");
   if (!fetch.empty() && fetch != "rows" && fetch != "blocks") {
-    throw config_error("INVALID_LOCATION", "LockstepFetch is rows or blocks");
+    throw make_error("INVALID_LOCATION", "LockstepFetch is rows or blocks");
   }
   auto link = std::make_unique<DriverLink>(attributes, options, fetch != "rows");
   std::string product = link->product();

@@ -18,10 +18,10 @@ void check_text_survives(Link& link, const OdbcDialect& dialect) {
   const std::string echo = link.query_value(
       fmt::format("SELECT {}{}", dialect.text_literal(traits.probe, true), traits.from_nothing));
   if (echo != traits.probe) {
-    throw config_error("DRIVER_INCOMPATIBLE",
-                       "the driver returns '{}' as '{}'; use its Unicode build, set to UTF-16 "
-                       "(DriverManagerEncoding=UTF-16, NLS_LANG=.AL32UTF8, DB2CODEPAGE=1208)",
-                       traits.probe, printable(echo));
+    throw make_error("DRIVER_INCOMPATIBLE",
+                     "the driver returns '{}' as '{}'; use its Unicode build, set to UTF-16 "
+                     "(DriverManagerEncoding=UTF-16, NLS_LANG=.AL32UTF8, DB2CODEPAGE=1208)",
+                     traits.probe, printable(echo));
   }
 }
 

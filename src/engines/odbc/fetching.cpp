@@ -45,10 +45,10 @@ struct Buffer {
 };
 
 Error truncated(std::string_view what) {
-  return config_error("VALUE_TRUNCATED",
-                      "the driver cut {} short; add LockstepFetch=rows to the connection string, "
-                      "or raise the driver's limit on lengths",
-                      what);
+  return make_error("VALUE_TRUNCATED",
+                    "the driver cut {} short; add LockstepFetch=rows to the connection string, "
+                    "or raise the driver's limit on lengths",
+                    what);
 }
 
 // False after the last row.
@@ -97,7 +97,7 @@ void get_value(Statement& statement, SQLUSMALLINT number, Buffer& buffer, Value&
     }
     const size_t wanted = left == SQL_NO_TOTAL ? 2 * (size + room) : size + left;
     if (wanted > kLongestValue) {
-      throw config_error("LIMIT_EXCEEDED", "a value of {} is longer than 2 GiB", buffer.name);
+      throw make_error("LIMIT_EXCEEDED", "a value of {} is longer than 2 GiB", buffer.name);
     }
     size += piece;
     buffer.data.resize(wanted / sizeof(Unit) + 2);
@@ -155,7 +155,7 @@ class Binding {
       return {};
     }
     if (fetched_ == 0 || fetched_ > statuses_.size()) {
-      throw config_error(
+      throw make_error(
           "DRIVER_INCOMPATIBLE",
           "the driver miscounts its rows; add LockstepFetch=rows to the connection string");
     }
@@ -217,9 +217,9 @@ size_t stride_of(const Transfer& transfer, const Described& column) {
 
 void check_length_was_written(SQLLEN length) {
   if (length >> 32 == kUnwrittenLength >> 32) {
-    throw config_error("DRIVER_INCOMPATIBLE",
-                       "the driver writes 32-bit lengths, so NULL would read as a value; use its "
-                       "build for a 64-bit SQLLEN, such as Db2's libdb2o.so");
+    throw make_error("DRIVER_INCOMPATIBLE",
+                     "the driver writes 32-bit lengths, so NULL would read as a value; use its "
+                     "build for a 64-bit SQLLEN, such as Db2's libdb2o.so");
   }
 }
 
@@ -234,7 +234,7 @@ void fetch_rows(Statement& statement, std::span<const Transfer> transfers, bool 
                        .stride = stride_of(transfer, column)});
   }
   if (buffers.empty() || buffers.size() < transfers.size()) {
-    throw runtime_error("PROTOCOL_ERROR", "the driver gave fewer columns than were selected");
+    throw make_error("PROTOCOL_ERROR", "the driver gave fewer columns than were selected");
   }
   const bool all_bounded = std::ranges::find(buffers, 0, &Buffer::stride) == buffers.end();
   (may_use_blocks && all_bounded ? fetch_blocks : fetch_singly)(statement, buffers, handler);

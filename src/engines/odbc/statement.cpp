@@ -55,7 +55,7 @@ Statement::Statement(std::shared_ptr<Session> session) : session_(std::move(sess
 
 void Statement::execute(const std::string& sql) {
   if (sql.find('\0') != std::string::npos) {
-    throw config_error("INVALID_TEXT", "a key or query holds a zero byte, which ODBC cannot send");
+    throw make_error("INVALID_TEXT", "a key or query holds a zero byte, which ODBC cannot send");
   }
   if (session_->uses_narrow_calls) {
     std::vector<SQLCHAR> text(sql.c_str(), sql.c_str() + sql.size() + 1);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-[[noreturn]] void refuse(std::string_view why) { throw config_error("SQL_ERROR", "{}", why); }
+[[noreturn]] void refuse(std::string_view why) { throw make_error("SQL_ERROR", "{}", why); }
 
 // Each of these returns how long the part at the start of `sql` is.
 

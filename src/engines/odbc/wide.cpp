@@ -21,8 +21,7 @@ std::vector<Unit> widen(std::string_view text) {
   while (!text.empty()) {
     const CodePoint character = first_code_point(text);
     if (!character.valid) {
-      throw config_error("INVALID_TEXT",
-                         "a name, key or query is not UTF-8, so ODBC cannot send it");
+      throw make_error("INVALID_TEXT", "a name, key or query is not UTF-8, so ODBC cannot send it");
     }
     if (character.value < kFirstPaired) {
       units.push_back(character.value);

@@ -109,7 +109,7 @@ Table CatalogReader::describe(const Relation& relation, const std::vector<Result
   const Result& columns = results.end()[-2];
   const Result& indexes = results.end()[-1];
   if (facts.rows() != 1) {
-    throw runtime_error("DATA_CHANGED", "the table was replaced during the run; run again");
+    throw make_error("DATA_CHANGED", "the table was replaced during the run; run again");
   }
   Table table{.relation = relation,
               .has_snapshot = facts.view(0, 0) != "f",

@@ -68,7 +68,7 @@ void Client::connect() {
   connection_.reset(start_connecting(location_));
   pg_conn* const connection = connection_.get();
   if (PQstatus(connection) == CONNECTION_BAD && contains(PQerrorMessage(connection), "invalid ")) {
-    throw config_error("INVALID_LOCATION", "{}", one_line(PQerrorMessage(connection)));
+    throw make_error("INVALID_LOCATION", "{}", one_line(PQerrorMessage(connection)));
   }
   PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
   PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
@@ -84,10 +84,10 @@ void Client::connect() {
     if (poll_socket(status == PGRES_POLLING_READING ? POLLIN : POLLOUT)) {
       status = PQconnectPoll(connection);
     } else if (timeout.count() > 0 && Clock::now() > deadline) {
-      throw runtime_error("CONNECTION_FAILED",
-                          "no answer within {}; check the host and port, or raise "
-                          "--connect-timeout",
-                          format_duration(timeout));
+      throw make_error("CONNECTION_FAILED",
+                       "no answer within {}; check the host and port, or raise "
+                       "--connect-timeout",
+                       format_duration(timeout));
     }
   }
   PQsetErrorVerbosity(connection, PQERRORS_DEFAULT);
@@ -110,11 +110,11 @@ void Client::greet() {
 
 void Client::claim_session() {
   if (is_pooled_ && !has_own_process(*this, location_, options_)) {
-    throw config_error("SESSION_PIN_FAILED",
-                       "this needs a session of its own for its locks, and the pooler at {} shares "
-                       "sessions between clients; nothing was set. Connect to the server itself, "
-                       "or through a pool in session mode",
-                       address());
+    throw make_error("SESSION_PIN_FAILED",
+                     "this needs a session of its own for its locks, and the pooler at {} shares "
+                     "sessions between clients; nothing was set. Connect to the server itself, "
+                     "or through a pool in session mode",
+                     address());
   }
   has_session_ = true;
   execute(pinned_session(pins_for(server_version(), options_), server_version()));
@@ -226,7 +226,7 @@ uint64_t Client::copy_out(const std::string& sql,
                           const std::function<void(std::string_view)>& consume) {
   return when_pinned([&] {
     if (PQresultStatus(query(sql).get()) != PGRES_COPY_OUT) {
-      throw config_error("SQL_ERROR", "the statement sent no rows");
+      throw make_error("SQL_ERROR", "the statement sent no rows");
     }
     try {
       pass_on_copy_data(consume);
@@ -261,7 +261,7 @@ void Client::announce(const std::string& sql) {
     throw statement_error("", "the connection is closed");
   }
   if (sql.find('\0') != std::string::npos) {
-    throw config_error("SQL_ERROR", "PostgreSQL cannot take a zero byte in a statement");
+    throw make_error("SQL_ERROR", "PostgreSQL cannot take a zero byte in a statement");
   }
   options_.log(sql);
 }

@@ -116,8 +116,8 @@ class PostgresConnection : public Connection {
   void end_snapshot() override {
     if (!all_locked_first_) {
       if (const Result rewritten = client_.query(kRewrittenTables); rewritten.rows() > 0) {
-        throw runtime_error("DATA_CHANGED", "{} was rewritten after the snapshot began; run again",
-                            rewritten.view(0, 0));
+        throw make_error("DATA_CHANGED", "{} was rewritten after the snapshot began; run again",
+                         rewritten.view(0, 0));
       }
     }
     client_.execute("ROLLBACK");
@@ -167,7 +167,7 @@ class PostgresConnection : public Connection {
   std::unique_ptr<Connection> join_snapshot(const std::string& snapshot, const std::string& table) {
     auto other = std::make_unique<PostgresConnection>(location_, options_);
     if (other->identity() != identity()) {
-      throw runtime_error("CONNECTION_FAILED", "the location led to another server");
+      throw make_error("CONNECTION_FAILED", "the location led to another server");
     }
     other->client_.begin_transaction(
         fmt::format("SET TRANSACTION SNAPSHOT {}; LOCK TABLE {} IN ACCESS SHARE MODE NOWAIT",

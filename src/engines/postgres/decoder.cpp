@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstring>
 
+#include "base/byte_order.h"
 #include "base/json_writer.h"
 #include "engines/postgres/types.h"
 #include "value/json.h"
 #include "value/temporal.h"
-#include "base/byte_order.h"
 
 namespace lockstep::postgres {
 namespace {
@@ -18,8 +18,7 @@ constexpr int64_t kSecondsTo2000 = 946'684'800;
 constexpr int32_t kMostDimensions = 6;
 
 [[noreturn]] void fail() {
-  throw runtime_error("PROTOCOL_ERROR",
-                      "the server sent data that is not PostgreSQL's binary COPY");
+  throw make_error("PROTOCOL_ERROR", "the server sent data that is not PostgreSQL's binary COPY");
 }
 
 // Reads big-endian fields, and never past the end.

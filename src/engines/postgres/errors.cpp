@@ -9,65 +9,60 @@ namespace {
 
 struct Rule {
   std::string_view sqlstate_prefix;
-  ErrorClass error_class;
   const char* code;
   std::string_view remedy;
   std::string_view words = {};  // That the message must hold.
 };
 
-constexpr ErrorClass kConfig = ErrorClass::config;
-constexpr ErrorClass kRuntime = ErrorClass::runtime;
 constexpr std::string_view kLoginRemedy =
     "; check the user and password in the URL, PGPASSWORD or ~/.pgpass";
 constexpr std::string_view kLostRemedy = "; check the server and the network, then run again";
 
 // The first rule that fits decides. PgBouncer gives all of its own errors the state 08P01.
 constexpr std::array kRules{
-    Rule{"08P01", kConfig, "AUTHENTICATION_FAILED", kLoginRemedy, "authentication failed"},
-    Rule{"08P01", kConfig, "UNKNOWN_DATABASE", "; check the pooler's list of databases",
-         "no such database"},
-    Rule{"08P01", kConfig, "SESSION_PIN_FAILED",
+    Rule{"08P01", "AUTHENTICATION_FAILED", kLoginRemedy, "authentication failed"},
+    Rule{"08P01", "UNKNOWN_DATABASE", "; check the pooler's list of databases", "no such database"},
+    Rule{"08P01", "SESSION_PIN_FAILED",
          "; a snapshot takes a transaction, so use a pool in transaction or session mode",
          "statement pooling mode"},
-    Rule{"08P01", kRuntime, "CONNECTION_LOST",
+    Rule{"08P01", "CONNECTION_LOST",
          "; the pool had no free connection. Each table takes one for each side, so lower --jobs "
          "or raise the pool's size",
          "query_wait_timeout"},
-    Rule{"28", kConfig, "AUTHENTICATION_FAILED", kLoginRemedy},
-    Rule{"3D", kConfig, "UNKNOWN_DATABASE", "; check the name after the last / of the URL"},
-    Rule{"42501", kConfig, "ACCESS_DENIED",
+    Rule{"28", "AUTHENTICATION_FAILED", kLoginRemedy},
+    Rule{"3D", "UNKNOWN_DATABASE", "; check the name after the last / of the URL"},
+    Rule{"42501", "ACCESS_DENIED",
          "; grant the privilege, or connect as a role that has it (BYPASSRLS for row security)"},
-    Rule{"25006", kConfig, "READ_ONLY", "; this session may only read"},
-    Rule{"57014", kRuntime, "STATEMENT_CANCELLED", "; if it timed out, raise --statement-timeout"},
-    Rule{"57", kRuntime, "CONNECTION_LOST", kLostRemedy},
-    Rule{"08", kRuntime, "CONNECTION_LOST", kLostRemedy},
-    Rule{"40", kRuntime, "SERVER_ERROR", "; run again (on a standby, see hot_standby_feedback)"},
-    Rule{"53", kRuntime, "SERVER_ERROR", ""},
-    Rule{"55P03", kRuntime, "SERVER_ERROR", ""},
-    Rule{"55006", kRuntime, "SERVER_ERROR", ""},
-    Rule{"58", kRuntime, "SERVER_ERROR", ""},
-    Rule{"72", kRuntime, "SERVER_ERROR", ""},
-    Rule{"XX", kRuntime, "SERVER_ERROR", ""},
+    Rule{"25006", "READ_ONLY", "; this session may only read"},
+    Rule{"57014", "STATEMENT_CANCELLED", "; if it timed out, raise --statement-timeout"},
+    Rule{"57", "CONNECTION_LOST", kLostRemedy},
+    Rule{"08", "CONNECTION_LOST", kLostRemedy},
+    Rule{"40", "SERVER_ERROR", "; run again (on a standby, see hot_standby_feedback)"},
+    Rule{"53", "SERVER_ERROR", ""},
+    Rule{"55P03", "SERVER_ERROR", ""},
+    Rule{"55006", "SERVER_ERROR", ""},
+    Rule{"58", "SERVER_ERROR", ""},
+    Rule{"72", "SERVER_ERROR", ""},
+    Rule{"XX", "SERVER_ERROR", ""},
 };
 
 }  // namespace
 
 Error statement_error(std::string_view sqlstate, std::string_view message) {
   if (sqlstate.empty()) {
-    return runtime_error("CONNECTION_LOST", "{}{}", message, kLostRemedy);
+    return make_error("CONNECTION_LOST", "{}{}", message, kLostRemedy);
   }
   for (const Rule& rule : kRules) {
     if (sqlstate.starts_with(rule.sqlstate_prefix) && contains(message, rule.words)) {
-      return {rule.error_class, rule.code,
-              fmt::format("{} (SQLSTATE {}){}", message, sqlstate, rule.remedy)};
+      return {rule.code, fmt::format("{} (SQLSTATE {}){}", message, sqlstate, rule.remedy)};
     }
   }
-  return config_error("SQL_ERROR", "{} (SQLSTATE {})", message, sqlstate);
+  return make_error("SQL_ERROR", "{} (SQLSTATE {})", message, sqlstate);
 }
 
 Error connect_error(std::string_view message, bool lacks_password) {
   if (lacks_password) {
-    return config_error("AUTHENTICATION_FAILED", "the server wants a password{}", kLoginRemedy);
+    return make_error("AUTHENTICATION_FAILED", "the server wants a password{}", kLoginRemedy);
   }
   // The server's part reads "SEVERITY:  SQLSTATE: text".
   const size_t at = message.find(":  ");
@@ -75,7 +70,7 @@ Error connect_error(std::string_view message, bool lacks_password) {
     const std::string_view text = message.substr(at + 10);
     return statement_error(message.substr(at + 3, 5), text.substr(0, text.find('\n')));
   }
-  return runtime_error("CONNECTION_FAILED", "{}", one_line(message));
+  return make_error("CONNECTION_FAILED", "{}", one_line(message));
 }
 
 std::string one_line(std::string_view message) {

@@ -49,9 +49,9 @@ bool has_own_process(Client& client, const Location& location, SessionOptions op
     if (error.code() != "SERVER_STALLED") {
       throw;
     }
-    throw runtime_error("CONNECTION_FAILED",
-                        "the pooler had no second connection free, with which to tell its mode; "
-                        "raise its pool size, or connect to the server itself");
+    throw make_error("CONNECTION_FAILED",
+                     "the pooler had no second connection free, with which to tell its mode; "
+                     "raise its pool size, or connect to the server itself");
   }
 }
 

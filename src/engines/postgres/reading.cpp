@@ -18,7 +18,7 @@ void read_rows(Client& client, const Select& select, const RowHandler& handler) 
                         }
                       });
   if (sent != received) {
-    throw runtime_error("PROTOCOL_ERROR", "the server sent {} rows but {} arrived", sent, received);
+    throw make_error("PROTOCOL_ERROR", "the server sent {} rows but {} arrived", sent, received);
   }
 }
 

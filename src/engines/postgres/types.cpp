@@ -121,7 +121,7 @@ const TypeCatalog::Definition& TypeCatalog::define(uint32_t type) {
       "LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem AND e.typarray = t.oid WHERE t.oid = $1",
       {std::to_string(type)});
   if (row.rows() != 1) {
-    throw runtime_error("DATA_CHANGED", "a column's type changed during the run; run again");
+    throw make_error("DATA_CHANGED", "a column's type changed during the run; run again");
   }
   return definitions_[type] = {.name = row.text(0, 0),
                                .base = static_cast<uint32_t>(row.integer(0, 1)),

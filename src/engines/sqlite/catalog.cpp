@@ -78,7 +78,7 @@ Table describe_table(const Client& client, const Relation& relation) {
 
 Catalog list_tables(const Client& client, const std::string& schema) {
   if (!schema.empty() && schema != "main") {
-    throw config_error("UNKNOWN_SCHEMA", "SQLite has no schema '{}'; leave the schema out", schema);
+    throw make_error("UNKNOWN_SCHEMA", "SQLite has no schema '{}'; leave the schema out", schema);
   }
   Catalog catalog;
   // Shadow tables hold the inner workings of virtual ones.

@@ -41,12 +41,12 @@ void allow_everything(sqlite3* database) { sqlite3_set_authorizer(database, null
 void require_file(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
-    throw config_error("FILE_NOT_FOUND",
-                       "{}; check the path (an absolute one takes four slashes: sqlite:////...)",
-                       errno_text());
+    throw make_error("FILE_NOT_FOUND",
+                     "{}; check the path (an absolute one takes four slashes: sqlite:////...)",
+                     errno_text());
   }
   if (!S_ISREG(status.st_mode)) {
-    throw config_error("NOT_A_DATABASE", "it is not a file; name a SQLite database");
+    throw make_error("NOT_A_DATABASE", "it is not a file; name a SQLite database");
   }
 }
 
@@ -61,10 +61,10 @@ void refuse_lone_surrogate(sqlite3_value* value, const std::string& column) {
     if (is_half(i, 0xD800) && is_half(i + 1, 0xDC00)) {
       ++i;
     } else if (is_half(i, 0xD800) || is_half(i, 0xDC00)) {
-      throw config_error("INVALID_TEXT",
-                         "the column '{0}' holds half of a UTF-16 surrogate pair, which cannot be "
-                         "read exactly; select hex({0}) in a query",
-                         column);
+      throw make_error("INVALID_TEXT",
+                       "the column '{0}' holds half of a UTF-16 surrogate pair, which cannot be "
+                       "read exactly; select hex({0}) in a query",
+                       column);
     }
   }
 }
@@ -200,7 +200,7 @@ Statement Client::prepare(const std::string& sql, Row parameters) const {
   };
   Statement statement = next_statement();
   if (!statement.statement_ || next_statement().statement_ || rest != sql.c_str() + sql.size()) {
-    throw config_error("SQL_ERROR", "the text is not exactly one statement");
+    throw make_error("SQL_ERROR", "the text is not exactly one statement");
   }
   statement.bind(parameters);
   return statement;

@@ -33,7 +33,7 @@ http::Endpoint endpoint_of(const Location& location) {
 }
 
 Error protocol_error(std::string_view what) {
-  return runtime_error("PROTOCOL_ERROR", "the answer is not Trino's: {}", what);
+  return make_error("PROTOCOL_ERROR", "the answer is not Trino's: {}", what);
 }
 
 // Only the path is taken. Behind a proxy the rest may be wrong, and credentials must not follow it.
@@ -88,8 +88,8 @@ Client::Client(const Location& location, SessionOptions options, Access /*access
     : http_(endpoint_of(location), std::move(options)), heartbeat_(http_.endpoint()) {
   const std::vector<std::string> path = split(trim_end(location.path, '/'), '/');
   if (path.empty() || path.size() > 2 || path[0].empty()) {
-    throw config_error("INVALID_LOCATION",
-                       "name the catalog, as in trino://user@host/catalog/schema");
+    throw make_error("INVALID_LOCATION",
+                     "name the catalog, as in trino://user@host/catalog/schema");
   }
   catalog_ = to_lower(path[0]);
   schema_ = path.size() > 1 ? to_lower(path[1]) : "";
@@ -115,10 +115,10 @@ void Client::read_options() {
     } else if (name == "client_tags") {
       extra_headers_.emplace_back("X-Trino-Client-Tags", value);
     } else {
-      throw config_error("INVALID_LOCATION",
-                         "'{}' is no option of a Trino URL; write a session property as "
-                         "session.NAME=VALUE",
-                         name);
+      throw make_error("INVALID_LOCATION",
+                       "'{}' is no option of a Trino URL; write a session property as "
+                       "session.NAME=VALUE",
+                       name);
     }
   }
 }
@@ -169,7 +169,7 @@ Json Client::fetch(const http::Request& request) {
     if (status != 200) {
       // A coordinator that has restarted no longer knows the query.
       throw status == 404 && request.method == "GET"
-          ? runtime_error("CONNECTION_LOST", "the server no longer knows the query; run again")
+          ? make_error("CONNECTION_LOST", "the server no longer knows the query; run again")
           : http::status_error(status, body);
     }
     Json page = Json::parse(body, nullptr, false);

@@ -63,10 +63,10 @@ class TrinoConnection : public Connection {
     for (const Column*& column : zoned.columns) {
       if (const auto type = types_.find(column->type.name); type != types_.end()) {
         if (!type->second.is_readable()) {
-          throw config_error("UNREADABLE_COLUMN",
-                             "'{}' has a map whose keys are containers, and Trino sends different "
-                             "ones alike; exclude the column, or select its map_entries in a query",
-                             column->name);
+          throw make_error("UNREADABLE_COLUMN",
+                           "'{}' has a map whose keys are containers, and Trino sends different "
+                           "ones alike; exclude the column, or select its map_entries in a query",
+                           column->name);
         }
         items.emplace_back(*column).expression = type->second.exact(dialect().reference(*column));
         column = &items.back();
@@ -74,12 +74,12 @@ class TrinoConnection : public Connection {
     }
     const auto checked = [&](Row row) {
       if (row.size() != select.columns.size()) {
-        throw runtime_error("PROTOCOL_ERROR", "the answer has other columns than were asked for");
+        throw make_error("PROTOCOL_ERROR", "the answer has other columns than were asked for");
       }
       handler(row);
     };
     if (client_.read(dialect().render(zoned), checked).columns.empty()) {
-      throw runtime_error("PROTOCOL_ERROR", "the query ended without a result");
+      throw make_error("PROTOCOL_ERROR", "the query ended without a result");
     }
   }
 

@@ -41,7 +41,7 @@ Value from_base64(std::string_view text, std::string& storage) {
                                    static_cast<int>(text.size()));
   const auto padding = static_cast<int>(text.size() - trim_end(text, '=').size());
   if (size < padding) {
-    throw runtime_error("PROTOCOL_ERROR", "the server sent a varbinary that is not base64");
+    throw make_error("PROTOCOL_ERROR", "the server sent a varbinary that is not base64");
   }
   storage.resize(static_cast<size_t>(size - padding));
   return Value::of_bytes(Tag::binary, storage);
@@ -110,7 +110,7 @@ bool has_shape_of(const Type& type, const Json& cell) {
 
 void write_container(const Type& type, const Json& cell, bool in_json, std::string& out) {
   if (!has_shape_of(type, cell)) {
-    throw runtime_error("PROTOCOL_ERROR", "the server sent a value that is no {}", type.name);
+    throw make_error("PROTOCOL_ERROR", "the server sent a value that is no {}", type.name);
   }
   const bool is_object = cell.is_object() || !type.part_names.empty();
   out += is_object ? '{' : '[';

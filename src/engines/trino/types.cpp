@@ -85,7 +85,7 @@ Type read_type(const nlohmann::json& signature) {
   }
   const size_t parts = type.family == "array" ? 1 : (type.family == "map" ? 2 : type.parts.size());
   if (type.parts.size() != parts || (type.kind == Kind::text && !type.parts.empty())) {
-    throw runtime_error("PROTOCOL_ERROR", "the server sent a malformed {} type", type.family);
+    throw make_error("PROTOCOL_ERROR", "the server sent a malformed {} type", type.family);
   }
   if (type.kind == Kind::array && type.parts.at(0).kind == Kind::json &&
       type.parts[0].family != "json") {

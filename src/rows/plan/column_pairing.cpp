@@ -17,8 +17,8 @@ NameIndex index_columns(const Table& table, Side side) {
   NameIndex index(std::move(names));
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if (index.find(table.columns[i].name) != i) {
-      throw config_error("DUPLICATE_COLUMN", "the {} has two columns named '{}'; give one an alias",
-                         to_string(side), table.columns[i].name);
+      throw make_error("DUPLICATE_COLUMN", "the {} has two columns named '{}'; give one an alias",
+                       to_string(side), table.columns[i].name);
     }
   }
   return index;
@@ -33,9 +33,9 @@ KeyChoice declared_key(const ColumnPairing& pairing, const std::vector<std::stri
       refuse_excluded_key(pair.name());
     }
     if (!pair.is_paired()) {
-      throw config_error("UNKNOWN_COLUMN",
-                         "the target has no key column '{0}'; name its twin with --map {0}=NAME",
-                         pair.name());
+      throw make_error("UNKNOWN_COLUMN",
+                       "the target has no key column '{0}'; name its twin with --map {0}=NAME",
+                       pair.name());
     }
     if (seen.insert(&pair).second) {
       key.columns.push_back(&pair);
@@ -76,8 +76,8 @@ void ColumnPairing::apply_fields(const CompareOptions& options,
     const auto source = names_[source_side].find(name);
     const auto target = names_[target_side].find(name);
     if (source && spellings[*source] != nullptr) {
-      throw config_error("INVALID_OPTION", "'{}' and '{}' name one column; spell it one way",
-                         *spellings[*source], name);
+      throw make_error("INVALID_OPTION", "'{}' and '{}' name one column; spell it one way",
+                       *spellings[*source], name);
     }
     if (source) {
       spellings[*source] = &name;
@@ -109,8 +109,8 @@ void ColumnPairing::pair_with(const Both<Table>& tables,
     if (!pairs_[i].field.target.empty()) {
       const size_t renamed = *names_[target_side].find(pairs_[i].field.target);
       if (taken[renamed]) {
-        throw config_error("INVALID_OPTION", "two columns are mapped to the target's '{}'",
-                           target.columns[renamed].name);
+        throw make_error("INVALID_OPTION", "two columns are mapped to the target's '{}'",
+                         target.columns[renamed].name);
       }
       pairs_[i].columns[target_side] = &target.columns[renamed];
       taken[renamed] = true;
@@ -155,7 +155,7 @@ Error ColumnPairing::unknown(Side side, const std::string& name) const {
   if (hint.empty() && known.size() <= 20) {
     hint = "; it has " + join(known, ", ");
   }
-  return config_error("UNKNOWN_COLUMN", "the {} has no column '{}'{}", to_string(side), name, hint);
+  return make_error("UNKNOWN_COLUMN", "the {} has no column '{}'{}", to_string(side), name, hint);
 }
 
 KeyChoice choose_key(const Both<Table>& tables, const ColumnPairing& pairing,

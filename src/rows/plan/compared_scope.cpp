@@ -25,15 +25,15 @@ void confirm_scope(const Plan& plan, const ComparedScope& earlier) {
   const ComparedScope now = compared_scope_of(plan);
   for (const Side side : kSides) {
     if (now.addresses[side] != earlier.addresses[side]) {
-      throw config_error("CONNECTION_CHANGED", "the {} was {}, but is now {}; start a new run",
-                         to_string(side), earlier.addresses[side], now.addresses[side]);
+      throw make_error("CONNECTION_CHANGED", "the {} was {}, but is now {}; start a new run",
+                       to_string(side), earlier.addresses[side], now.addresses[side]);
     }
   }
   for (const std::string& column : earlier.columns) {
     if (std::ranges::find(now.columns, column) == now.columns.end()) {
-      throw config_error(
-          "COLUMNS_CHANGED",
-          "the column '{}' was compared, but a side no longer has it; start a new run", column);
+      throw make_error("COLUMNS_CHANGED",
+                       "the column '{}' was compared, but a side no longer has it; start a new run",
+                       column);
     }
   }
 }

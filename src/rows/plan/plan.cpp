@@ -18,10 +18,10 @@ std::string describe_types(const ColumnPair& pair) {
 PlannedColumn plan_key_column(const ColumnPair& pair, const CompareOptions& options,
                               const Both<TimeZone>& zones, bool in_two_files) {
   if (!key_family(pair.columns[source_side]->type, pair.columns[target_side]->type)) {
-    throw config_error("KEY_TYPE_MISMATCH",
-                       "the key column {}, so no row could match; cast it on one side with "
-                       "--source-query or --target-query",
-                       describe_types(pair));
+    throw make_error("KEY_TYPE_MISMATCH",
+                     "the key column {}, so no row could match; cast it on one side with "
+                     "--source-query or --target-query",
+                     describe_types(pair));
   }
   validate_key_field(pair.name(), pair.field, options);
   const bool trim_profile = options.key_identity == KeyIdentity::trim_whitespace;
@@ -57,15 +57,15 @@ void allow_spellings(const ColumnPair& pair, Form& form) {
 Tolerance plan_tolerance(const ColumnPair& pair, const Form& form, bool has_key) {
   const Family family = form.family;
   if (!has_key) {
-    throw config_error("TOLERANCE_NEEDS_KEY",
-                       "a tolerance needs a key to pair the rows by; name one with --key");
+    throw make_error("TOLERANCE_NEEDS_KEY",
+                     "a tolerance needs a key to pair the rows by; name one with --key");
   }
   Tolerance tolerance(pair.field.tolerance);
   const bool is_time = family == Family::date || family == Family::moment || family == Family::time;
   if (family != Family::number && family != Family::natural && !form.may_spell_numbers &&
       (!is_time || tolerance.is_relative())) {
-    throw config_error("INVALID_OPTION", "a tolerance is for numbers, or in seconds for times; {}",
-                       describe_types(pair));
+    throw make_error("INVALID_OPTION", "a tolerance is for numbers, or in seconds for times; {}",
+                     describe_types(pair));
   }
   return tolerance;
 }
@@ -156,8 +156,8 @@ Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const K
     }
   }
   if (plan.columns.empty()) {
-    throw config_error("NOTHING_COMPARED",
-                       "the two sides have no column to compare; pair some with --map");
+    throw make_error("NOTHING_COMPARED",
+                     "the two sides have no column to compare; pair some with --map");
   }
   if (plan.key_size == 0) {
     plan.notices.push_back({"NO_KEY",

@@ -96,7 +96,7 @@ Error TableDirectory::unknown(const std::string& name) const {
   if (hint.empty()) {
     hint = "; check the name, the schema and the user's privileges";
   }
-  return config_error("UNKNOWN_TABLE", "the {} has no table '{}'{}", to_string(side_), name, hint);
+  return make_error("UNKNOWN_TABLE", "the {} has no table '{}'{}", to_string(side_), name, hint);
 }
 
 TableExclusions::TableExclusions(const std::vector<std::string>& globs) {

@@ -53,9 +53,9 @@ bool has_title(const Table& file) {
 void refuse_doubtful_headers(const Both<Table>& tables) {
   if (std::ranges::all_of(tables, has_title) &&
       names_of(tables[source_side]) != names_of(tables[target_side])) {
-    throw config_error("INVALID_CSV",
-                       "both files seem to start with a title, and the lines below it differ; if "
-                       "those are the headers, say so with --header-line");
+    throw make_error("INVALID_CSV",
+                     "both files seem to start with a title, and the lines below it differ; if "
+                     "those are the headers, say so with --header-line");
   }
 }
 

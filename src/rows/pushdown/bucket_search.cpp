@@ -90,8 +90,8 @@ class BucketSearch {
     });
     for (const Side side : kSides) {
       if (refusals[side]) {
-        throw config_error(kPushdownUnavailable, "on the {}, {}", to_string(side),
-                           refusals[side]->what());
+        throw make_error(kPushdownUnavailable, "on the {}, {}", to_string(side),
+                         refusals[side]->what());
       }
     }
   }
@@ -110,7 +110,7 @@ class BucketSearch {
       }
       fault = fmt::format("on the {}, {}", to_string(side), *faults[side]);
     }
-    throw config_error(kPushdownUnavailable, "{}", fault);
+    throw make_error(kPushdownUnavailable, "{}", fault);
   }
 
   // Nothing if a key lies outside the range of positions.
@@ -244,9 +244,9 @@ class BucketSearch {
 Suspects find_suspects(Snapshots& snapshots) { return BucketSearch(snapshots).run(); }
 
 Error changed_between_passes() {
-  return runtime_error("DATA_CHANGED",
-                       "the rows changed between two passes over them; run again while nothing "
-                       "writes to them, or leave out the newest with --where");
+  return make_error("DATA_CHANGED",
+                    "the rows changed between two passes over them; run again while nothing "
+                    "writes to them, or leave out the newest with --where");
 }
 
 }  // namespace lockstep

@@ -61,8 +61,8 @@ std::string in_buckets(const BucketSql& sql, std::span<const int64_t> buckets, u
 Hash128 parse_sum(const Value& value) {
   const std::string text = to_text(value);
   if (!std::ranges::all_of(text, is_digit)) {
-    throw config_error(kPushdownUnavailable,
-                       "a row has no hash, as when it is longer than the engine lets a text be");
+    throw make_error(kPushdownUnavailable,
+                     "a row has no hash, as when it is longer than the engine lets a text be");
   }
   Hash128 sum = 0;
   for (const char digit : text) {
@@ -142,7 +142,7 @@ Buckets BucketSql::summarize(Connection& connection, const Table& table, uint64_
     const auto count = integer_of(row[1]);
     const auto bucket = row[0].is_null() ? kNullBucket : integer_of(row[0]);
     if (!bucket || !count || buckets.contains(*bucket)) {
-      throw config_error(kPushdownUnavailable, "the engine did not group the rows by bucket");
+      throw make_error(kPushdownUnavailable, "the engine did not group the rows by bucket");
     }
     buckets[*bucket] = {.totals = {static_cast<uint64_t>(*count), parse_sum(row[2])},
                         .may_repeat_keys = checks_keys && integer_of(row[3]) != count};

@@ -140,7 +140,7 @@ class PairSpeller {
   }
 
   Error unavailable(std::string_view why) const {
-    return config_error(kPushdownUnavailable, "the column '{}' {}", planned_.name(), why);
+    return make_error(kPushdownUnavailable, "the column '{}' {}", planned_.name(), why);
   }
 
   const PlannedColumn& planned_;

@@ -114,10 +114,10 @@ class RowSearch {
 
   Error duplicate(std::string_view key) const {
     const std::string values = decode_key(key);
-    return config_error("DUPLICATE_KEYS",
-                        "the key ({}) is held more than once; change the key or the filter so that "
-                        "each row has its own",
-                        key_text(snapshots_.plan().key_names(), unpack(values)));
+    return make_error("DUPLICATE_KEYS",
+                      "the key ({}) is held more than once; change the key or the filter so that "
+                      "each row has its own",
+                      key_text(snapshots_.plan().key_names(), unpack(values)));
   }
 
   Snapshots& snapshots_;

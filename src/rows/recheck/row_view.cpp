@@ -54,9 +54,8 @@ Difference read_written_key(const Plan& plan, const std::vector<WrittenKeyPart>&
   for (size_t i = 0; i < std::max(plan.key_size, size_t{1}); ++i) {
     const auto part = std::ranges::find(parts, plan.columns[i].name(), &WrittenKeyPart::column);
     if (part == parts.end() || parts.size() != plan.key_size) {
-      throw config_error("INVALID_KEY",
-                         "the key must be a JSON object of exactly these columns: {}",
-                         join(plan.key_names(), ", "));
+      throw make_error("INVALID_KEY", "the key must be a JSON object of exactly these columns: {}",
+                       join(plan.key_names(), ", "));
     }
     std::string storage;
     const Form& form = plan.columns[i].forms[source_side];

@@ -12,7 +12,7 @@ namespace lockstep {
 namespace {
 
 Error unusable(const std::string& column, std::string_view why) {
-  return config_error("WATERMARK_INVALID", "'{}' cannot be the watermark: {}", column, why);
+  return make_error("WATERMARK_INVALID", "'{}' cannot be the watermark: {}", column, why);
 }
 
 // The mark as a number, in seconds for a time.

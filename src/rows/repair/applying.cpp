@@ -25,8 +25,7 @@ RowSet write_rows(Writer& writer, const std::vector<RowRepair*>& rows) {
   for (const RowRepair* row : rows) {
     const uint64_t count = writer.execute(row->sql);
     if (count > 1) {
-      throw config_error("DUPLICATE_KEYS", "a statement for one key met {}",
-                         count_of(count, "row"));
+      throw make_error("DUPLICATE_KEYS", "a statement for one key met {}", count_of(count, "row"));
     }
     if (count == 0) {
       unchanged.insert(row);
@@ -127,11 +126,10 @@ void apply_repairs(Writer& writer, std::span<TableRepair> tables) {
     }
     withhold_for_foreign_keys(tables);
   }
-  throw config_error(
-      "REPAIR_UNSUPPORTED",
-      "in each of {} attempts, more rows read back otherwise than they were written; "
-      "stop other writers, and look at the target's triggers",
-      kMostAttempts);
+  throw make_error("REPAIR_UNSUPPORTED",
+                   "in each of {} attempts, more rows read back otherwise than they were written; "
+                   "stop other writers, and look at the target's triggers",
+                   kMostAttempts);
 }
 
 }  // namespace lockstep

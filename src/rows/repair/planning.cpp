@@ -148,7 +148,7 @@ void find_referrers(Connection& target, TableRepair& repair) {
 TableRepair plan_repair(Snapshots& snapshots, const CompareOptions& options,
                         const DifferenceSource& open, bool allow_delete) {
   if (!snapshots.tables()[target_side].relation.query.empty()) {
-    throw config_error("REPAIR_UNSUPPORTED", "the target is a query, which cannot be written to");
+    throw make_error("REPAIR_UNSUPPORTED", "the target is a query, which cannot be written to");
   }
   if (snapshots.source(target_side).sql() == nullptr) {
     throw repair_unsupported_error();

@@ -35,9 +35,9 @@ class RowFetch {
     snapshots_.workspace().progress->rows_expected += first_pass.totals.rows;
     snapshots_.scan(side_, [&](Row row) { add(row, staging); }, first_pass.conditions);
     if (seen_ != first_pass.totals) {
-      throw runtime_error("DATA_CHANGED",
-                          "the rows changed between two passes over them; run again while nothing "
-                          "writes to them, and keep volatile functions out of queries");
+      throw make_error("DATA_CHANGED",
+                       "the rows changed between two passes over them; run again while nothing "
+                       "writes to them, and keep volatile functions out of queries");
     }
     return staging;
   }

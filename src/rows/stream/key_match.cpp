@@ -138,7 +138,7 @@ void KeyMatch::refuse_duplicates() const {
     }
   }
   if (!findings.empty()) {
-    throw config_error(
+    throw make_error(
         "DUPLICATE_KEYS", "{}{}; change the key or the filter so that each row has its own",
         join(findings, ", and "),
         plan_.key_identity == KeyIdentity::trim_whitespace ? ", once keys are trimmed" : "");

@@ -58,10 +58,10 @@ void SpillFile::read(Extent extent, Bytes& out) const {
 
 void SpillFile::fail(const char* action) const {
   const std::string cause = errno_text();
-  throw runtime_error("SPILL_FAILED",
-                      "cannot {} spill file in {}: {}; free space there, name another folder with "
-                      "--spill-dir, or raise --memory",
-                      action, folder_, cause);
+  throw make_error("SPILL_FAILED",
+                   "cannot {} spill file in {}: {}; free space there, name another folder with "
+                   "--spill-dir, or raise --memory",
+                   action, folder_, cause);
 }
 
 }  // namespace lockstep

@@ -83,14 +83,14 @@ class Finder {
       }
     }
     if (!has_compared) {
-      throw config_error("INVALID_STATE", "the first state has no table to compare");
+      throw make_error("INVALID_STATE", "the first state has no table to compare");
     }
   }
 
   Plan take() {
     for (const auto& [name, new_name] : renames_) {
       if (new_name.empty() || !used_renames_.contains(name)) {
-        throw config_error(
+        throw make_error(
             "INVALID_RENAME",
             "--rename: write OLD=NEW with a table or column of the first state, which '{}' is not",
             name);

@@ -55,8 +55,8 @@ Verdict Plan::verdict() const {
 Comparison::Comparison(Snapshot& from, Snapshot& to, CompareOptions options)
     : engine_(engine_named(from.engine)), from_(from), to_(to), options_(std::move(options)) {
   if (from.engine != to.engine) {
-    throw config_error("ENGINE_MISMATCH", "one state is of {} and the other of {}", from.engine,
-                       to.engine);
+    throw make_error("ENGINE_MISMATCH", "one state is of {} and the other of {}", from.engine,
+                     to.engine);
   }
   engine_.reconcile(from, to);
   options_.filter.withheld = half_read_relations(engine_, from, to);
@@ -135,7 +135,7 @@ void Comparison::require_arrival(Scratch& scratch, const std::string& name, cons
     if (error.error_class() == ErrorClass::runtime) {
       throw;
     }
-    throw config_error("VERIFY_FAILED", "on scratch, {}", error.what());
+    throw make_error("VERIFY_FAILED", "on scratch, {}", error.what());
   }
   Snapshot reached = scratch.read();
   Snapshot names = wanted;
@@ -151,14 +151,14 @@ void Comparison::require_arrival(Scratch& scratch, const std::string& name, cons
     left.push_back(operation.type + ' ' + operation.object);
   }
   if (!left.empty()) {
-    throw config_error("VERIFY_FAILED", "on scratch, {} ran but left this to do: {}", name,
-                       join(left, ", "));
+    throw make_error("VERIFY_FAILED", "on scratch, {} ran but left this to do: {}", name,
+                     join(left, ", "));
   }
   if (left = unmodelled_left(engine_, plan, reached, wanted); !left.empty()) {
-    throw config_error("VERIFY_FAILED",
-                       "{} does not arrive, since no SQL is planned for {}; make that change by "
-                       "hand, or leave it out with --exclude",
-                       name, join(left, ", "));
+    throw make_error("VERIFY_FAILED",
+                     "{} does not arrive, since no SQL is planned for {}; make that change by "
+                     "hand, or leave it out with --exclude",
+                     name, join(left, ", "));
   }
 }
 

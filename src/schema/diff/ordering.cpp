@@ -79,10 +79,10 @@ class Walk {
       const Operation& operation = steps_[at->step]->operation;
       names.push_back(operation.type + ' ' + operation.object);
     }
-    return config_error("DEPENDENCY_CYCLE",
-                        "these operations each need the next one first: {}; make the change in "
-                        "two stages",
-                        join(names, ", "));
+    return make_error("DEPENDENCY_CYCLE",
+                      "these operations each need the next one first: {}; make the change in "
+                      "two stages",
+                      join(names, ", "));
   }
 
   std::vector<const Step*> steps_;

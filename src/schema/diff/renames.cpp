@@ -59,8 +59,8 @@ class Resolver {
     if (const Object* column = find(from_, kColumn, old_name)) {
       add(*column, find(to_, kColumn, new_name), new_name);
     } else if (!is_done(kColumn, before, new_name)) {
-      throw config_error("INVALID_RENAME", "--rename: the first state has no table or column {}",
-                         before);
+      throw make_error("INVALID_RENAME", "--rename: the first state has no table or column {}",
+                       before);
     }
   }
 
@@ -95,8 +95,8 @@ class Resolver {
 
   void add(const Object& before, const Object* after, const std::string& typed) {
     if (after == nullptr) {
-      throw config_error("INVALID_RENAME", "--rename: the second state has no {} {}", before.kind,
-                         typed);
+      throw make_error("INVALID_RENAME", "--rename: the second state has no {} {}", before.kind,
+                       typed);
     }
     const std::string taken =
         before.kind == kTable ? after->name
@@ -105,10 +105,10 @@ class Resolver {
       return other.kind == before.kind && (other.from == before.name || other.to == after->name);
     });
     if (is_repeated || from_.find(make_id(before.kind, taken)) != nullptr) {
-      throw config_error("INVALID_RENAME",
-                         "--rename: {} cannot become {}: that name is taken, or one of the two is "
-                         "renamed twice",
-                         before.name, after->name);
+      throw make_error("INVALID_RENAME",
+                       "--rename: {} cannot become {}: that name is taken, or one of the two is "
+                       "renamed twice",
+                       before.name, after->name);
     }
     renames.push_back({before.kind, before.name, after->name});
   }
@@ -142,8 +142,8 @@ std::vector<Rename> resolve_renames(const Engine& engine, const std::vector<std:
   for (const std::string& text : declared) {
     std::vector<std::string> sides = split(text, '=');
     if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) {
-      throw config_error("INVALID_RENAME",
-                         "--rename: write '{}' as TABLE=NEW_NAME or TABLE.COLUMN=NEW_NAME", text);
+      throw make_error("INVALID_RENAME",
+                       "--rename: write '{}' as TABLE=NEW_NAME or TABLE.COLUMN=NEW_NAME", text);
     }
     if (!resolver.add_table(sides[0], sides[1])) {
       columns.push_back(std::move(sides));

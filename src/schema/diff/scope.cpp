@@ -68,10 +68,10 @@ void supply_needs(const Snapshot& source, Snapshot& target, std::vector<std::str
 }
 
 void refuse_to_strand(const std::string& id, const std::string& need) {
-  throw config_error("DEPENDENCY_BLOCKED",
-                     "{} would be dropped, but {} uses it and is not being compared; drop or "
-                     "change that first, or make it a part of the comparison",
-                     need, id);
+  throw make_error("DEPENDENCY_BLOCKED",
+                   "{} would be dropped, but {} uses it and is not being compared; drop or "
+                   "change that first, or make it a part of the comparison",
+                   need, id);
 }
 
 class ModelScope {
@@ -177,8 +177,8 @@ void apply_filter(const Engine& engine, const Snapshot& from, Snapshot& to, cons
   }
   if (!filter.include.empty() && filter.withheld.empty() && compared.empty() &&
       untouched.size() == from.objects.size()) {
-    throw config_error("INVALID_OPTION", "--include {} leaves no object to compare",
-                       join(filter.include, ", "));
+    throw make_error("INVALID_OPTION", "--include {} leaves no object to compare",
+                     join(filter.include, ", "));
   }
   erase_orphans(to);
   scope.carried.insert(scope.carried.end(), untouched.begin(), untouched.end());

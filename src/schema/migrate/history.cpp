@@ -21,15 +21,15 @@ constexpr std::array<std::string_view, 5> kStatuses{"done", "baseline", "accepte
 
 Event parse_event(const std::vector<std::string>& row) {
   if (parse_integer(row[1]) > kFormat) {
-    throw config_error("FORMAT_TOO_NEW", "a later release has written to {}; upgrade Lockstep",
-                       kHistoryTable);
+    throw make_error("FORMAT_TOO_NEW", "a later release has written to {}; upgrade Lockstep",
+                     kHistoryTable);
   }
   const auto* const status = std::ranges::find(kStatuses, row[6]);
   const int64_t statements = parse_integer(row[7]).value_or(-1);
   if (status == kStatuses.end() || statements < 0 || !parse_integer(row[2]) ||
       (row[5] != "up" && row[5] != "down")) {
-    throw config_error("HISTORY_DAMAGED", "the row of {} with id {} is not one that Lockstep wrote",
-                       kHistoryTable, row[0]);
+    throw make_error("HISTORY_DAMAGED", "the row of {} with id {} is not one that Lockstep wrote",
+                     kHistoryTable, row[0]);
   }
   return {.number = *parse_integer(row[2]),
           .file = row[3],

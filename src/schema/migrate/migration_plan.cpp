@@ -13,29 +13,29 @@ using State = Standing::State;
 void require_sound(const Standing& standing, const Goal& goal) {
   const bool up = goal.direction == Direction::up;
   if (standing.state == State::missing) {
-    throw config_error("MIGRATION_MISSING",
-                       "the database has applied {}, which the folder lacks; restore the file, or "
-                       "check out the revision that has it",
-                       standing.file);
+    throw make_error("MIGRATION_MISSING",
+                     "the database has applied {}, which the folder lacks; restore the file, or "
+                     "check out the revision that has it",
+                     standing.file);
   }
   if (standing.state == State::edited &&
       std::ranges::count(goal.accepted_edits, standing.number) == 0) {
-    throw config_error(
+    throw make_error(
         "MIGRATION_EDITED",
         "{} was edited after it was applied; restore it and put the change in a new migration, or, "
         "if the database needs nothing of the edit, give --accept-edited {}",
         standing.file, standing.number);
   }
   if (standing.state == State::out_of_order && up) {
-    throw config_error("MIGRATION_OUT_OF_ORDER",
-                       "{} is pending, but a later migration is applied; give it the next free "
-                       "number, or revert the later ones",
-                       standing.file);
+    throw make_error("MIGRATION_OUT_OF_ORDER",
+                     "{} is pending, but a later migration is applied; give it the next free "
+                     "number, or revert the later ones",
+                     standing.file);
   }
   if (standing.state == (up ? State::partly_reverted : State::partly_applied)) {
-    throw config_error("MIGRATION_UNFINISHED",
-                       "{} stopped halfway; finish it with `lockstep migrate {}` first",
-                       standing.file, up ? "down" : "up");
+    throw make_error("MIGRATION_UNFINISHED",
+                     "{} stopped halfway; finish it with `lockstep migrate {}` first",
+                     standing.file, up ? "down" : "up");
   }
 }
 
@@ -43,36 +43,36 @@ size_t resuming_point(const PlannedMigration& planned, const Event& event, Goal:
   const Statements statements = planned.statements();
   if (event.statements > statements.size() ||
       checksum_of(statements.first(event.statements)) != event.statements_checksum) {
-    throw config_error("MIGRATION_EDITED",
-                       "the first {} statements of {} have run, and have been edited since; "
-                       "restore them, and change only the later ones",
-                       event.statements, planned.migration->file);
+    throw make_error("MIGRATION_EDITED",
+                     "the first {} statements of {} have run, and have been edited since; "
+                     "restore them, and change only the later ones",
+                     event.statements, planned.migration->file);
   }
   if (event.status != Event::Status::running || event.statements == statements.size()) {
     return event.statements;
   }
   if (resume == Goal::Resume::refuse) {
-    throw config_error("MIGRATION_INTERRUPTED",
-                       "{}:{}: a run ended during this statement; see whether it took effect, then "
-                       "give --resume skip if it did and --resume retry if not",
-                       planned.migration->file, statements[event.statements].line);
+    throw make_error("MIGRATION_INTERRUPTED",
+                     "{}:{}: a run ended during this statement; see whether it took effect, then "
+                     "give --resume skip if it did and --resume retry if not",
+                     planned.migration->file, statements[event.statements].line);
   }
   return event.statements + (resume == Goal::Resume::skip ? 1 : 0);
 }
 
 PlannedMigration plan_one(const Migration& migration, const Standing& standing, const Goal& goal) {
   if (goal.direction == Direction::down && !migration.rollback) {
-    throw config_error("MIGRATION_IRREVERSIBLE",
-                       "{} has no -- rollback section; add one, and give --accept-edited {}",
-                       migration.file, migration.number);
+    throw make_error("MIGRATION_IRREVERSIBLE",
+                     "{} has no -- rollback section; add one, and give --accept-edited {}",
+                     migration.file, migration.number);
   }
   PlannedMigration planned{&migration, goal.direction};
   if (standing.is_adopted && !goal.reverts_adopted && !planned.statements().empty()) {
-    throw config_error("DESTRUCTIVE_CHANGE",
-                       "nothing was reverted: {} was adopted with --baseline, so its rollback "
-                       "would remove what the database had before, with its rows; see it with "
-                       "--dry-run, and give --allow-destructive if that is meant",
-                       migration.file);
+    throw make_error("DESTRUCTIVE_CHANGE",
+                     "nothing was reverted: {} was adopted with --baseline, so its rollback "
+                     "would remove what the database had before, with its rows; see it with "
+                     "--dry-run, and give --allow-destructive if that is meant",
+                     migration.file);
   }
   if (standing.state == State::partly_applied || standing.state == State::partly_reverted) {
     planned.start = resuming_point(planned, *standing.event, goal.resume);
@@ -86,7 +86,7 @@ MigrationPlan plan_migrations(const std::vector<Migration>& migrations,
                               const std::vector<Standing>& standings, const Goal& goal) {
   if (goal.to.value_or(0) != 0 &&
       std::ranges::count(migrations, *goal.to, &Migration::number) == 0) {
-    throw config_error("INVALID_OPTION", "--to: no migration has the number {}", *goal.to);
+    throw make_error("INVALID_OPTION", "--to: no migration has the number {}", *goal.to);
   }
   for (const Standing& standing : standings) {
     require_sound(standing, goal);

@@ -66,8 +66,8 @@ class Parser {
 
  private:
   Error invalid(std::string_view at, std::string_view message) const {
-    return config_error("INVALID_MIGRATION", "{}: {}", ddl::place_of(file_.name, file_.text, at),
-                        message);
+    return make_error("INVALID_MIGRATION", "{}: {}", ddl::place_of(file_.name, file_.text, at),
+                      message);
   }
 
   bool is_in_statement(const Remark& remark) const {
@@ -81,9 +81,9 @@ class Parser {
     for (const Remark& remark : remarks_) {
       const std::string& words = remark.words;
       if (words.starts_with(kHeader) && words.substr(kHeader.size()) != "1") {
-        throw config_error("FORMAT_TOO_NEW",
-                           "{}: this release reads migrations of format 1; upgrade Lockstep",
-                           file_.name);
+        throw make_error("FORMAT_TOO_NEW",
+                         "{}: this release reads migrations of format 1; upgrade Lockstep",
+                         file_.name);
       }
       if (!is_in_statement(remark) &&
           (words == "down" || words == "downgrade" || words == "migrate:down" ||
@@ -174,7 +174,7 @@ std::vector<std::string> sql_files_in(const std::string& folder) {
     }
   }
   if (error && error != std::errc::no_such_file_or_directory) {
-    throw config_error("FILE_UNREADABLE", "cannot read {}: {}", folder, error.message());
+    throw make_error("FILE_UNREADABLE", "cannot read {}: {}", folder, error.message());
   }
   std::ranges::sort(paths);
   return paths;
@@ -189,10 +189,10 @@ Migration parse_migration(const SqlFile& file, const Driver& driver) {
   const size_t digits = migration.file.find_first_not_of("0123456789");
   migration.number = parse_integer(migration.file.substr(0, digits)).value_or(0);
   if (migration.number <= 0 || migration.file[digits] != '_') {
-    throw config_error("INVALID_MIGRATION",
-                       "{}: a migration's name is a number from 1, an underscore and words, as in "
-                       "0001_add_users.sql",
-                       file.name);
+    throw make_error("INVALID_MIGRATION",
+                     "{}: a migration's name is a number from 1, an underscore and words, as in "
+                     "0001_add_users.sql",
+                     file.name);
   }
   Parser(file, driver).parse(migration);
   return migration;
@@ -206,10 +206,10 @@ std::vector<Migration> read_migrations(const std::string& folder, const Driver& 
   std::ranges::stable_sort(migrations, {}, &Migration::number);
   if (const auto twin = std::ranges::adjacent_find(migrations, {}, &Migration::number);
       twin != migrations.end()) {
-    throw config_error("DUPLICATE_MIGRATION",
-                       "{} and {} have the same number; give the one that no database has applied "
-                       "the next free number",
-                       twin->file, std::next(twin)->file);
+    throw make_error("DUPLICATE_MIGRATION",
+                     "{} and {} have the same number; give the one that no database has applied "
+                     "the next free number",
+                     twin->file, std::next(twin)->file);
   }
   return migrations;
 }

@@ -77,7 +77,7 @@ std::string next_file_name(const std::vector<Migration>& migrations, const std::
   const std::string words = replace_all(trim(name), " ", "_");
   if (words.empty() || words.size() > kLongestName || printable(words) != words ||
       words.find_first_of("/\\:*?\"<>|.") != std::string::npos) {
-    throw config_error(
+    throw make_error(
         "INVALID_OPTION",
         "name the migration with up to {} letters, digits, spaces, - and _, as in add_orders",
         kLongestName);

@@ -71,10 +71,10 @@ void Runner::take_lock(const LockOptions& lock) {
   for (const Stopwatch waiting; !keeper_->try_lock();
        sleep_unless_cancelled(kBetweenLockAttempts, options_.stop)) {
     if (waiting.elapsed() >= lock.timeout) {
-      throw config_error("MIGRATION_LOCKED",
-                         "another run is migrating this database, so this one changed nothing; let "
-                         "it finish, or wait with --lock-timeout{}",
-                         keeper_->lock_advice());
+      throw make_error("MIGRATION_LOCKED",
+                       "another run is migrating this database, so this one changed nothing; let "
+                       "it finish, or wait with --lock-timeout{}",
+                       keeper_->lock_advice());
     }
   }
 }

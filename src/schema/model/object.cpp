@@ -57,7 +57,7 @@ const Object& Snapshot::at(std::string_view id) const {
   if (const Object* object = find(id)) {
     return *object;
   }
-  throw config_error("SNAPSHOT_DAMAGED", "the state refers to '{}', which it does not hold", id);
+  throw make_error("SNAPSHOT_DAMAGED", "the state refers to '{}', which it does not hold", id);
 }
 
 Links::Links(const Snapshot& snapshot) {

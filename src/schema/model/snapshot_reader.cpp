@@ -14,9 +14,9 @@ constexpr size_t kDeepestNesting = 32;
 constexpr uint64_t kFormat = 1;
 
 Error damaged(std::string_view cause) {
-  return config_error("SNAPSHOT_DAMAGED",
-                      "not a valid snapshot: {}; make a new one with `lockstep schema snapshot`",
-                      cause);
+  return make_error("SNAPSHOT_DAMAGED",
+                    "not a valid snapshot: {}; make a new one with `lockstep schema snapshot`",
+                    cause);
 }
 
 // Fills a snapshot from the parser's events; a document tree would take three times as long.
@@ -76,10 +76,10 @@ class Reader : public nlohmann::json::json_sax_t {
       return other_value();
     }
     if (value > kFormat) {
-      throw config_error("SNAPSHOT_TOO_NEW",
-                         "the snapshot has format {}, and this release reads up to {}; upgrade "
-                         "Lockstep",
-                         value, kFormat);
+      throw make_error("SNAPSHOT_TOO_NEW",
+                       "the snapshot has format {}, and this release reads up to {}; upgrade "
+                       "Lockstep",
+                       value, kFormat);
     }
     has_format_ = true;
     return true;
@@ -255,8 +255,8 @@ Snapshot parse_snapshot(std::string_view json) {
 Snapshot read_snapshot(const std::string& path) {
   const std::string json = read_file(path, kLargestSnapshot);
   if (json.starts_with("\xFF\xFE") || json.starts_with("\xFE\xFF")) {
-    throw config_error("INVALID_ENCODING", "{} is UTF-16; save it as UTF-8, or write it with -o",
-                       path);
+    throw make_error("INVALID_ENCODING", "{} is UTF-16; save it as UTF-8, or write it with -o",
+                     path);
   }
   try {
     return parse_snapshot(json);

@@ -28,9 +28,9 @@ std::string find_python(const std::string& wanted) {
       return *path;
     }
   }
-  throw config_error("PYTHON_NOT_FOUND",
-                     "cannot find {}; activate the models' environment, or give --python PATH",
-                     wanted.empty() ? "Python" : wanted);
+  throw make_error("PYTHON_NOT_FOUND",
+                   "cannot find {}; activate the models' environment, or give --python PATH",
+                   wanted.empty() ? "Python" : wanted);
 }
 
 Declaration to_declaration(const nlohmann::json& exported, const std::string& source,
@@ -71,8 +71,8 @@ Declaration export_models(const std::string& source, const Engine& engine,
   const std::string log = read_file(folder.file("log"), kLargestOutput);
   const std::string_view end =
       trim(log).substr(trim(log).size() > kLongestMessage ? trim(log).size() - kLongestMessage : 0);
-  throw config_error("MODELS_FAILED", "{} could not load the models of {}:\n{}", python, source,
-                     end.empty() ? fmt::format("it exited with {} and no message", code) : end);
+  throw make_error("MODELS_FAILED", "{} could not load the models of {}:\n{}", python, source,
+                   end.empty() ? fmt::format("it exited with {} and no message", code) : end);
 }
 
 }  // namespace lockstep::schema

@@ -19,8 +19,8 @@ void require_utf8(const std::string& path, std::string_view text) {
   while (!text.empty()) {
     const CodePoint next = first_code_point(text);
     if (!next.valid || next.value == 0) {
-      throw config_error("INVALID_ENCODING",
-                         "{}:{}: this is not UTF-8 text; save the file as UTF-8", path, line);
+      throw make_error("INVALID_ENCODING", "{}:{}: this is not UTF-8 text; save the file as UTF-8",
+                       path, line);
     }
     line += next.value == '\n' ? 1 : 0;
     text.remove_prefix(next.size);
@@ -73,10 +73,10 @@ std::vector<std::string> sql_files_under(const std::string& folder) {
     }
   }
   if (error) {
-    throw config_error("FILE_UNREADABLE", "cannot read {}: {}", folder, error.message());
+    throw make_error("FILE_UNREADABLE", "cannot read {}: {}", folder, error.message());
   }
   if (paths.empty()) {
-    throw config_error("INVALID_STATE", "the folder {} holds no .sql file", folder);
+    throw make_error("INVALID_STATE", "the folder {} holds no .sql file", folder);
   }
   std::ranges::sort(paths, {}, [](const auto& path) { return std::pair(sort_key(path), path); });
   return paths;

@@ -31,10 +31,10 @@ Source source_of(const std::string& state) {
     return Source::snapshot;
   }
   if (!exists) {
-    throw config_error("INVALID_STATE",
-                       "there is no file '{}'; a state is a database URL, a .json snapshot, a .sql "
-                       "file or a folder of them, a .py file, or models:MODULE:BASE",
-                       state);
+    throw make_error("INVALID_STATE",
+                     "there is no file '{}'; a state is a database URL, a .json snapshot, a .sql "
+                     "file or a folder of them, a .py file, or models:MODULE:BASE",
+                     state);
   }
   return Source::database;
 }
@@ -56,10 +56,10 @@ Declaration read_declared_sql(const std::string& path) {
   Declaration declaration = read_sql_files(path);
   for (const SqlFile& file : declaration.files) {
     if (file.text.starts_with("-- lockstep migration,")) {
-      throw config_error("INVALID_STATE",
-                         "{} is a migration, whose rollback would run too; give the snapshot.json "
-                         "beside it",
-                         file.name);
+      throw make_error("INVALID_STATE",
+                       "{} is a migration, whose rollback would run too; give the snapshot.json "
+                       "beside it",
+                       file.name);
     }
   }
   return declaration;
@@ -108,8 +108,8 @@ const Engine& StateReader::engine_beside(const Snapshot* peer) const {
   const Engine* asked = options_.engine.empty() ? nullptr : &engine_named(options_.engine);
   if (peer != nullptr) {
     if (asked != nullptr && asked->name() != peer->engine) {
-      throw config_error("ENGINE_MISMATCH", "--engine is {}, but a state is of {}", asked->name(),
-                         peer->engine);
+      throw make_error("ENGINE_MISMATCH", "--engine is {}, but a state is of {}", asked->name(),
+                       peer->engine);
     }
     return engine_named(peer->engine);
   }
@@ -124,13 +124,13 @@ Scratch& StateReader::scratch(const Engine& engine, const Snapshot* peer) {
   if (!scratch_) {
     ScratchOptions options{.session = options_.session, .peer = peer, .offline = options_.offline};
     if (options_.offline && !options_.scratch.empty()) {
-      throw config_error("INVALID_OPTION", "--offline uses no server; give either it or --scratch");
+      throw make_error("INVALID_OPTION", "--offline uses no server; give either it or --scratch");
     }
     if (!options_.scratch.empty()) {
       options.location = parse_location(options_.scratch);
       if (!engine.accepts(*options.location)) {
-        throw config_error("ENGINE_MISMATCH", "--scratch must be the URL of a {} server",
-                           engine.name());
+        throw make_error("ENGINE_MISMATCH", "--scratch must be the URL of a {} server",
+                         engine.name());
       }
     }
     scratch_ = engine.open_scratch(options);

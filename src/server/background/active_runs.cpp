@@ -20,8 +20,9 @@ void claim(Store& store, const std::string& mapping) {
   const auto number = static_cast<int64_t>(hash64(mapping) % kFirstMappingLock);
   const auto last = newest_result(store, mapping);
   if (!store.try_hold(kFirstMappingLock + number) || (last && is_under_way(store, *last))) {
-    throw runtime_error("RUN_IN_PROGRESS",
-                        "mapping '{}' is in a run already; wait for it, or cancel it", mapping);
+    throw make_error("RUN_IN_PROGRESS",
+                     "mapping '{}' is in a run already; wait for it, or cancel it", mapping)
+        .as(ErrorClass::runtime);
   }
 }
 
@@ -44,9 +45,9 @@ int64_t ActiveRuns::start(RunRequest request) {
   }
   runs_.remove_if([](const Run& run) { return run.ended.load(); });
   if (runs_.size() >= site_.settings().max_runs) {
-    throw runtime_error("BUSY",
-                        "the server is at its limit of {} at a time; try again when one has ended",
-                        count_of(runs_.size(), "run"));
+    throw make_error("BUSY",
+                     "the server is at its limit of {} at a time; try again when one has ended",
+                     count_of(runs_.size(), "run"));
   }
   Run& run = runs_.emplace_back();
   request.on_start = [&run, started](const RunRecord& record) {

@@ -52,7 +52,7 @@ Webhook::Webhook(Site& site, std::string console_url)
     return;
   }
   if (!url.starts_with("http://") && !url.starts_with("https://")) {
-    throw config_error("INVALID_CONFIG", "server.webhook must start with http:// or https://");
+    throw make_error("INVALID_CONFIG", "server.webhook must start with http:// or https://");
   }
   origin_ = url.substr(0, url.find_first_of("/?", url.find("//") + 2));
   target_ = url.substr(origin_.size());
@@ -96,7 +96,7 @@ void Webhook::post(const std::string& body, const std::stop_token& stop) const {
     request.headers.emplace_back("X-Lockstep-Signature", signature(secret_, body));
   }
   if (const int status = client.send(std::move(request)); status / 100 != 2) {
-    throw runtime_error("WEBHOOK_FAILED", "it answered {}, and will be tried again", status);
+    throw make_error("WEBHOOK_FAILED", "it answered {}, and will be tried again", status);
   }
 }
 

@@ -24,9 +24,8 @@ Exchange::Exchange(std::shared_ptr<Channel> channel, Answering& shared)
 
 void Exchange::start() {
   channel_->set_deadline(kTimeForHeaders);
-  channel_->handshake([self = shared_from_this()](bool succeeded) {
-    succeeded ? self->read_more() : self->cut();
-  });
+  channel_->handshake(
+      [self = shared_from_this()](bool succeeded) { succeeded ? self->read_more() : self->cut(); });
 }
 
 void Exchange::read_more() {
@@ -46,8 +45,9 @@ void Exchange::advance() {
     channel_->clear_deadline();
     Request request = parser_.take();
     stage_ = Stage::answering;
-    asio::post(shared_.workers, [self = shared_from_this(), request = std::move(request),
-                                 work = asio::make_work_guard(shared_.io)] { self->answer(request); });
+    asio::post(shared_.workers,
+               [self = shared_from_this(), request = std::move(request),
+                work = asio::make_work_guard(shared_.io)] { self->answer(request); });
     return;
   }
   if (had_headers || !parser_.has_headers()) {
@@ -70,7 +70,8 @@ void Exchange::send(const Response& response) {
   const bool has_body = !parser_.has_headers() || !parser_.is_head();
   channel_->write(head_of(response) + (has_body ? response.body : ""),
                   [self = shared_from_this()](bool succeeded) {
-                    succeeded && !self->shared_.is_stopping ? self->channel_->finish() : self->cut();
+                    succeeded && !self->shared_.is_stopping ? self->channel_->finish()
+                                                            : self->cut();
                   });
 }
 
@@ -85,16 +86,15 @@ void Exchange::answer(const Request& request) {
   } catch (const std::exception&) {
     response = error_response(current_error());
   }
-  asio::post(shared_.io, [self = shared_from_this(), response = std::move(response)] {
-    self->send(response);
-  });
+  asio::post(shared_.io,
+             [self = shared_from_this(), response = std::move(response)] { self->send(response); });
 }
 
 // Throws only before it has sent anything.
 void Exchange::download(const Response& response) {
   const Handle<std::atomic<int>, end_download> place(&shared_.downloads);
   if (++shared_.downloads > kMostDownloads) {
-    throw runtime_error("BUSY", "{} downloads are under way; try again shortly", kMostDownloads);
+    throw make_error("BUSY", "{} downloads are under way; try again shortly", kMostDownloads);
   }
   try {
     write_and_wait(head_of(response));
@@ -122,7 +122,7 @@ void Exchange::write_and_wait(std::string bytes) {
     channel_->write(std::move(bytes), [written](bool succeeded) { written->set_value(succeeded); });
   });
   if (!outcome.get()) {
-    throw runtime_error("OUTPUT_FAILED", "the client went away");
+    throw make_error("OUTPUT_FAILED", "the client went away");
   }
 }
 

@@ -19,7 +19,7 @@ constexpr std::chrono::milliseconds kPauseAfterFailedAccept{20};
 
 std::optional<asio::ssl::context> tls_context(const ListenOptions& options) {
   if (options.certificate.empty() != options.private_key.empty()) {
-    throw config_error("USAGE", "--tls-cert and --tls-key go together");
+    throw make_error("USAGE", "--tls-cert and --tls-key go together");
   }
   if (options.certificate.empty()) {
     return std::nullopt;
@@ -31,9 +31,9 @@ std::optional<asio::ssl::context> tls_context(const ListenOptions& options) {
   if (SSL_CTX_use_certificate_chain_file(handle, options.certificate.c_str()) != 1 ||
       SSL_CTX_use_PrivateKey_file(handle, options.private_key.c_str(), SSL_FILETYPE_PEM) != 1 ||
       SSL_CTX_check_private_key(handle) != 1) {
-    throw config_error("TLS_FAILED",
-                       "{} and {} must be a PEM certificate chain and its unencrypted key",
-                       options.certificate, options.private_key);
+    throw make_error("TLS_FAILED",
+                     "{} and {} must be a PEM certificate chain and its unencrypted key",
+                     options.certificate, options.private_key);
   }
   return context;
 }
@@ -50,9 +50,9 @@ Tcp::acceptor listen_on(asio::io_context& io, const ListenOptions& options) {
       cause = error.code().message();
     }
   }
-  throw config_error("LISTEN_FAILED",
-                     "cannot listen on {} port {}: {}; choose another with --host or --port",
-                     options.host, options.port, cause);
+  throw make_error("LISTEN_FAILED",
+                   "cannot listen on {} port {}: {}; choose another with --host or --port",
+                   options.host, options.port, cause);
 }
 
 }  // namespace
@@ -66,7 +66,8 @@ class Listener::Socket {
 
   void serve(const Handler& handler, size_t largest_body, const std::stop_token& stop) {
     asio::thread_pool workers(kWorkers);
-    Answering shared{.io = io_, .workers = workers, .handler = handler, .largest_body = largest_body};
+    Answering shared{
+        .io = io_, .workers = workers, .handler = handler, .largest_body = largest_body};
     const std::stop_callback on_stop(stop, [&] { asio::post(io_, [&] { wind_down(shared); }); });
     accept(shared);
     io_.run();

@@ -27,8 +27,8 @@ constexpr std::string_view kCommonHeaders =
 std::string to_std(boost::beast::string_view text) { return {text.data(), text.size()}; }
 
 Error headers_too_large() {
-  return config_error("HEADERS_TOO_LARGE", "the address and the headers are larger than {}",
-                      count_of(kLargestHeaders, "byte"));
+  return make_error("HEADERS_TOO_LARGE", "the address and the headers are larger than {}",
+                    count_of(kLargestHeaders, "byte"));
 }
 
 std::string percent_decode(const std::string& text) {
@@ -67,12 +67,12 @@ void RequestParser::parse(std::string& input) {
     throw headers_too_large();
   }
   if (error == beast_http::error::body_limit) {
-    throw config_error("BODY_TOO_LARGE",
-                       "the body is larger than {}; send less, or raise server.max_body",
-                       count_of(largest_body_, "byte"));
+    throw make_error("BODY_TOO_LARGE",
+                     "the body is larger than {}; send less, or raise server.max_body",
+                     count_of(largest_body_, "byte"));
   }
   if (error && !needs_more) {
-    throw config_error("BAD_REQUEST", "this is not an HTTP/1.1 request: {}", error.message());
+    throw make_error("BAD_REQUEST", "this is not an HTTP/1.1 request: {}", error.message());
   }
 }
 
@@ -97,16 +97,16 @@ Request RequestParser::take() {
   }
   if (!request.body.empty() && (request.header("content-type").starts_with("multipart/form-data") ||
                                 request.headers.contains("content-encoding"))) {
-    throw config_error("BAD_REQUEST", "send the body as it is, neither as a form nor compressed");
+    throw make_error("BAD_REQUEST", "send the body as it is, neither as a form nor compressed");
   }
   return request;
 }
 
 std::string head_of(const Response& response) {
   const auto status = beast_http::int_to_status(static_cast<unsigned>(response.status));
-  std::string head =
-      fmt::format("HTTP/1.1 {} {}\r\n{}Content-Type: {}\r\n", response.status,
-                  to_std(beast_http::obsolete_reason(status)), kCommonHeaders, response.content_type);
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}Content-Type: {}\r\n", response.status,
+                                 to_std(beast_http::obsolete_reason(status)), kCommonHeaders,
+                                 response.content_type);
   for (const auto& [name, value] : response.headers) {
     if (value.find_first_of("\r\n") == std::string::npos) {
       head += fmt::format("{}: {}\r\n", name, value);

@@ -20,15 +20,14 @@ int64_t Call::number(const std::string& name, int64_t least, int64_t most,
   try {
     return text(name).empty() ? otherwise : parse_integer_between(text(name), least, most);
   } catch (const Error& error) {
-    throw config_error("BAD_REQUEST", "{}: {}", name, error.what());
+    throw make_error("BAD_REQUEST", "{}: {}", name, error.what());
   }
 }
 
 std::string Call::choice(const std::string& name, const std::vector<std::string>& choices) const {
   std::string value = text(name);
   if (!value.empty() && std::ranges::find(choices, value) == choices.end()) {
-    throw config_error("BAD_REQUEST", "{}: '{}' is not one of {}", name, value,
-                       join(choices, ", "));
+    throw make_error("BAD_REQUEST", "{}: '{}' is not one of {}", name, value, join(choices, ", "));
   }
   return value;
 }
@@ -44,8 +43,8 @@ std::string Call::location_of(const std::string& connection) const {
   const Contract& contract = project.contract();
   const auto found = contract.connections.find(connection);
   if (found == contract.connections.end()) {
-    throw config_error("UNKNOWN_CONNECTION", "the server's file declares no connection '{}'",
-                       connection);
+    throw make_error("UNKNOWN_CONNECTION", "the server's file declares no connection '{}'",
+                     connection);
   }
   return resolve_location(found->second, contract.folder);
 }

@@ -8,7 +8,7 @@ namespace {
 
 Response save_and_tell(const Call& call, const std::vector<Mapping>& mappings, bool may_replace) {
   if (mappings.empty()) {
-    throw config_error("INVALID_CONFIG", "there is nothing under `mappings`");
+    throw make_error("INVALID_CONFIG", "there is nothing under `mappings`");
   }
   const std::scoped_lock lock(call.services.editing);
   const Saved saved = save_all(call, mappings, may_replace);
@@ -37,12 +37,11 @@ Response import_contract(const Call& call) {
                             : parse_document(call.request.body);
   for (const char* section : {"connections", "store", "server", "exclude_tables", "fail_on"}) {
     if (const Node* const found = document.find(section)) {
-      throw located(
-          config_error("SECTION_NOT_ALLOWED",
-                       "only the server's own file may have `{}`; remove it, and name the "
-                       "server's connections in the mappings",
-                       section),
-          *found);
+      throw located(make_error("SECTION_NOT_ALLOWED",
+                               "only the server's own file may have `{}`; remove it, and name the "
+                               "server's connections in the mappings",
+                               section),
+                    *found);
     }
   }
   return save_and_tell(call, read_contract(document, call.project.contract().connections).mappings,

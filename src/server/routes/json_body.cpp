@@ -30,7 +30,7 @@ class NodeBuilder : public nlohmann::json_sax<nlohmann::json> {
 
   bool key(string_t& name) override {
     if (!open_.back().names.insert(name).second) {
-      throw config_error("BAD_REQUEST", "the body gives '{}' twice", name);
+      throw make_error("BAD_REQUEST", "the body gives '{}' twice", name);
     }
     open_.back().next_name = std::move(name);
     return true;
@@ -38,7 +38,7 @@ class NodeBuilder : public nlohmann::json_sax<nlohmann::json> {
 
   bool parse_error(size_t position, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) override {
-    throw config_error("BAD_REQUEST", "the body is not JSON; see byte {}", position);
+    throw make_error("BAD_REQUEST", "the body is not JSON; see byte {}", position);
   }
 
  private:
@@ -59,8 +59,8 @@ class NodeBuilder : public nlohmann::json_sax<nlohmann::json> {
 
   bool begin(Node::Kind kind) {
     if (open_.size() == kDeepestDocument) {
-      throw config_error("BAD_REQUEST", "the body is nested more than {} levels deep",
-                         kDeepestDocument);
+      throw make_error("BAD_REQUEST", "the body is nested more than {} levels deep",
+                       kDeepestDocument);
     }
     open_.push_back({.node = {.kind = kind}});
     return true;
@@ -83,7 +83,7 @@ Node parse_json(const std::string& text) {
   nlohmann::json::sax_parse(text.empty() ? "{}" : text, &builder);
   Node node = builder.take();
   if (node.kind != Node::Kind::map) {
-    throw config_error("BAD_REQUEST", "the body must be a JSON object");
+    throw make_error("BAD_REQUEST", "the body must be a JSON object");
   }
   return node;
 }

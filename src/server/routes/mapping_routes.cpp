@@ -157,8 +157,8 @@ Response delete_field(const Call& call) {
   const std::scoped_lock lock(call.services.editing);
   Mapping mapping = named_mapping(call);
   if (mapping.options.fields.erase(call.arguments.at("field")) == 0) {
-    throw config_error("NOT_FOUND", "mapping '{}' has no settings for '{}'", mapping.name,
-                       call.arguments.at("field"));
+    throw make_error("NOT_FOUND", "mapping '{}' has no settings for '{}'", mapping.name,
+                     call.arguments.at("field"));
   }
   return save_one(call, mapping);
 }

@@ -22,8 +22,8 @@ StoredResult chosen_result(const Call& call) {
   selection.mappings.resize(call.text("mapping").empty() ? 0 : 1, call.text("mapping"));
   StoredRun run = read_selection(call.project, selection);
   if (run.results.size() != 1) {
-    throw config_error("AMBIGUOUS_MAPPING",
-                       "run {} has several mappings; name one with ?mapping=", run.record.id);
+    throw make_error("AMBIGUOUS_MAPPING",
+                     "run {} has several mappings; name one with ?mapping=", run.record.id);
   }
   return std::move(run.results[0]);
 }

@@ -35,7 +35,7 @@ void refuse_cross_site_write(const Request& request) {
                               ? !origin.empty() && !origin.ends_with("://" + request.header("host"))
                               : site != "same-origin" && site != "none";
   if (request.method != "GET" && is_foreign) {
-    throw config_error("CROSS_SITE", "a page of another site may change nothing here");
+    throw make_error("CROSS_SITE", "a page of another site may change nothing here");
   }
 }
 
@@ -45,7 +45,7 @@ Store& store_for_stranger(Project& project) {
     return project.store();
   } catch (const Error&) {
     log_current_error("a request failed");
-    throw runtime_error("STORE_UNAVAILABLE", "the store cannot be reached; see the server's log");
+    throw make_error("STORE_UNAVAILABLE", "the store cannot be reached; see the server's log");
   }
 }
 
@@ -53,21 +53,21 @@ Token authenticate(const Request& request, Project& project) {
   constexpr std::string_view kScheme = "bearer ";
   const std::string header = request.header("authorization");
   if (!to_lower(header).starts_with(kScheme)) {
-    throw config_error("UNAUTHORIZED", "send a token, as in `Authorization: Bearer TOKEN`");
+    throw make_error("UNAUTHORIZED", "send a token, as in `Authorization: Bearer TOKEN`");
   }
   const std::string secret = header.substr(kScheme.size());
   if (std::optional<Token> token = find_token(store_for_stranger(project), trim(secret))) {
     return std::move(*token);
   }
-  throw config_error("UNAUTHORIZED", "the token is wrong or has been revoked");
+  throw make_error("UNAUTHORIZED", "the token is wrong or has been revoked");
 }
 
 // A misspelt filter must not quietly select everything.
 void refuse_unknown_parameters(const Route& route, const Request& request) {
   for (const auto& [name, value] : request.query) {
     if (std::ranges::find(route.query, name) == route.query.end()) {
-      throw config_error("BAD_REQUEST", "this route has no parameter '{}'{}", name,
-                         suggest(name, route.query));
+      throw make_error("BAD_REQUEST", "this route has no parameter '{}'{}", name,
+                       suggest(name, route.query));
     }
   }
 }
@@ -80,10 +80,10 @@ Response no_route(const Request& request) {
     }
   }
   if (methods.empty()) {
-    throw config_error("NOT_FOUND", "there is no such route; /api/v1/openapi.json lists them");
+    throw make_error("NOT_FOUND", "there is no such route; /api/v1/openapi.json lists them");
   }
   Response response =
-      error_response(config_error("METHOD_NOT_ALLOWED", "this path takes {}", join(methods, ", ")));
+      error_response(make_error("METHOD_NOT_ALLOWED", "this path takes {}", join(methods, ", ")));
   response.headers["Allow"] = join(methods, ", ");
   return response;
 }
@@ -121,7 +121,7 @@ Response Router::answer(const Request& request) {
       const Call call{services_, request, *project, authenticate(request, *project),
                       std::move(*arguments)};
       if (call.token.role < route.role) {
-        throw config_error("FORBIDDEN", "this needs an operator's token");
+        throw make_error("FORBIDDEN", "this needs an operator's token");
       }
       refuse_unknown_parameters(route, request);
       return route.waits_on_databases ? answer_in_turn(route, call) : route.answer(call);
@@ -133,8 +133,8 @@ Response Router::answer(const Request& request) {
 Response Router::answer_in_turn(const Route& route, const Call& call) {
   const Handle<std::atomic<int>, leave> place(&waiting_);
   if (++waiting_ > kMostWaiting) {
-    throw runtime_error("BUSY", "{} requests are waiting on databases; try again shortly",
-                        kMostWaiting);
+    throw make_error("BUSY", "{} requests are waiting on databases; try again shortly",
+                     kMostWaiting);
   }
   return route.answer(call);
 }

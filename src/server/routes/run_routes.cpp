@@ -90,10 +90,9 @@ Response get(const Call& call) { return run_response(call, call.arguments.at("ru
 Response cancel(const Call& call) {
   const RunRecord record = read_run(call.store(), call.arguments.at("run")).record;
   if (!call.services.runs.cancel(record.id)) {
-    throw config_error("RUN_NOT_ACTIVE", "run {} {}", record.id,
-                       record.state == RunState::running
-                           ? "belongs to another process; stop it there"
-                           : "has ended");
+    throw make_error("RUN_NOT_ACTIVE", "run {} {}", record.id,
+                     record.state == RunState::running ? "belongs to another process; stop it there"
+                                                       : "has ended");
   }
   call.audit("run.cancel", fmt::format("run {}", record.id));
   return run_response(call, std::to_string(record.id), 202);

@@ -10,7 +10,7 @@ namespace {
 void refuse_sql(const Mapping& mapping) {
   for (const Relation& relation : mapping.options.relations) {
     if (!relation.filter.empty() || !relation.query.empty()) {
-      throw config_error(
+      throw make_error(
           "SQL_NOT_ALLOWED",
           "mapping '{}' has a filter or a query, and this server takes those only from its file",
           mapping.name);
@@ -27,8 +27,8 @@ bool is_in_file(const Call& call, const std::string& mapping) {
 
 void refuse_if_in_file(const Call& call, const std::string& mapping) {
   if (is_in_file(call, mapping)) {
-    throw config_error("MAPPING_IN_FILE",
-                       "mapping '{}' is defined in the server's file; change it there", mapping);
+    throw make_error("MAPPING_IN_FILE",
+                     "mapping '{}' is defined in the server's file; change it there", mapping);
   }
 }
 
@@ -49,8 +49,8 @@ Saved save_all(const Call& call, const std::vector<Mapping>& mappings, bool may_
       }
       refuse_if_in_file(call, mapping.name);
       if (!before.empty() && !may_replace) {
-        throw config_error("MAPPING_EXISTS", "there is a mapping named '{}' with other settings",
-                           mapping.name);
+        throw make_error("MAPPING_EXISTS", "there is a mapping named '{}' with other settings",
+                         mapping.name);
       }
       if (!call.services.site.settings().allow_sql) {
         refuse_sql(mapping);

@@ -12,8 +12,8 @@ namespace {
 std::string schema_state(const Call& call, const std::string& connection) {
   std::string location = call.location_of(connection);
   if (!contains(location, "://") && engine_for(parse_location(location)).schema == nullptr) {
-    throw config_error("UNKNOWN_ENGINE", "connection '{}' has no schema that can be compared",
-                       connection);
+    throw make_error("UNKNOWN_ENGINE", "connection '{}' has no schema that can be compared",
+                     connection);
   }
   return location;
 }

@@ -16,7 +16,7 @@ std::string_view to_string(Outcome outcome) {
   return "skipped";
 }
 
-void fail(std::string_view why) { throw config_error("CHECK_FAILED", "{}", why); }
+void fail(std::string_view why) { throw make_error("CHECK_FAILED", "{}", why); }
 
 void run_check(Check check, const CheckHandler& handler, const std::function<void(Check&)>& body) {
   try {

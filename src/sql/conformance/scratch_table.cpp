@@ -20,8 +20,8 @@ Server::Server(Location location, SessionOptions options)
     : location_(std::move(location)), options_(std::move(options)) {
   const Engine& engine = engine_for(location_);
   if (engine.scratch_sql == nullptr) {
-    throw config_error("USAGE", "{} runs no SQL, so there is nothing to verify; name a database",
-                       location_.display());
+    throw make_error("USAGE", "{} runs no SQL, so there is nothing to verify; name a database",
+                     location_.display());
   }
   sql_ = engine.scratch_sql(reader());
   schema_ = reader().catalog("").default_schema;

@@ -95,7 +95,7 @@ class ScriptedLink : public Link {
     const auto answer = std::ranges::find_if(
         script_.answers, [&](const Answer& known) { return contains(sql, known.words); });
     if (answer == script_.answers.end()) {
-      throw config_error("SQL_ERROR", "the script has no answer to {}", sql);
+      throw make_error("SQL_ERROR", "the script has no answer to {}", sql);
     }
     return answer->rows;
   }

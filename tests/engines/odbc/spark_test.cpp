@@ -87,7 +87,7 @@ class SparkLink : public Link {
     }
     nlohmann::json answer = nlohmann::json::parse(line);
     if (answer.contains("error")) {
-      throw config_error("SQL_ERROR", "{} in {}", answer["error"].get<std::string>(), sql);
+      throw make_error("SQL_ERROR", "{} in {}", answer["error"].get<std::string>(), sql);
     }
     return answer;
   }

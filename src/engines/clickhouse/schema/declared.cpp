@@ -13,10 +13,10 @@ Names own_databases(const std::vector<SqlFile>& files, const Snapshot* peer) {
     databases.merge(databases_of({.name = file.name, .text = file.text}));
   }
   if (databases.size() > 1) {
-    throw config_error("STATEMENT_REFUSED",
-                       "these statements are about the databases {}, but a state is one database; "
-                       "keep each in files of its own",
-                       join({databases.begin(), databases.end()}, " and "));
+    throw make_error("STATEMENT_REFUSED",
+                     "these statements are about the databases {}, but a state is one database; "
+                     "keep each in files of its own",
+                     join({databases.begin(), databases.end()}, " and "));
   }
   if (databases.empty() && peer != nullptr && peer->surroundings.has(kDatabase)) {
     databases.insert(peer->surroundings[kDatabase]);

@@ -73,7 +73,7 @@ class Renamer {
   Relation& find(const std::string& name) {
     const auto found = std::ranges::find(relations_, name, &Relation::name);
     if (found == relations_.end()) {
-      throw config_error("INVALID_RENAME", "--rename: there is no table {}", shown_name(name));
+      throw make_error("INVALID_RENAME", "--rename: there is no table {}", shown_name(name));
     }
     return *found;
   }

@@ -142,8 +142,8 @@ class ServerScratch : public Scratch {
 
   Client& client() {
     if (!options_.location) {
-      throw config_error("SCRATCH_UNAVAILABLE",
-                         "running ClickHouse statements takes a server; give --scratch URL");
+      throw make_error("SCRATCH_UNAVAILABLE",
+                       "running ClickHouse statements takes a server; give --scratch URL");
     }
     if (!database_) {
       database_ = std::make_unique<TemporaryDatabase>(*options_.location, options_.session);

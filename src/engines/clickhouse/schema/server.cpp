@@ -35,9 +35,9 @@ void read_relations(Client& client, Catalog& catalog) {
       continue;
     }
     if (row.at(2).empty()) {
-      throw runtime_error("SERVER_ERROR",
-                          "the server gave no definition for {}; it may have been dropped just now",
-                          shown_name(name));
+      throw make_error("SERVER_ERROR",
+                       "the server gave no definition for {}; it may have been dropped just now",
+                       shown_name(name));
     }
     try {
       Cursor in({.name = name, .text = row[2]});

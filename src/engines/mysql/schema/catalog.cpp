@@ -67,7 +67,7 @@ class CatalogReader {
     client_.execute("SET SESSION sql_mode = '', sql_quote_show_create = 1");
     const auto row = client_.query("SELECT DATABASE(), @@collation_database").at(0);
     if (row[0].empty()) {
-      throw config_error("INVALID_LOCATION", "name the database, as in mysql://host/shop");
+      throw make_error("INVALID_LOCATION", "name the database, as in mysql://host/shop");
     }
     database_ = row[0];
     state_.settings = {{"collation", row[1]},
@@ -133,11 +133,10 @@ class CatalogReader {
   void read_routine(const std::string& name, const std::string& keyword) {
     const Client::TextRow row = show(keyword, name);
     if (row[2].empty()) {
-      throw config_error(
-          "ACCESS_DENIED",
-          "this user may not see the text of the {} {}; grant SHOW_ROUTINE on MySQL, "
-          "or SELECT on mysql.proc on MariaDB",
-          to_lower(keyword), name);
+      throw make_error("ACCESS_DENIED",
+                       "this user may not see the text of the {} {}; grant SHOW_ROUTINE on MySQL, "
+                       "or SELECT on mysql.proc on MariaDB",
+                       to_lower(keyword), name);
     }
     Object routine{.kind = replace_all(to_lower(keyword), " ", "_"), .name = display(name)};
     routine.spec.set(kDefinition, portable(without_definer(row[2])));

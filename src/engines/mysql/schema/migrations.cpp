@@ -12,7 +12,7 @@ class MysqlSession : public Session {
       : client_(location, options, access),
         database_(client_.query("SELECT DATABASE()").at(0).at(0)) {
     if (database_.empty()) {
-      throw config_error("INVALID_LOCATION", "name the database, as in mysql://host/shop");
+      throw make_error("INVALID_LOCATION", "name the database, as in mysql://host/shop");
     }
     client_.execute("SET autocommit = 1");
   }

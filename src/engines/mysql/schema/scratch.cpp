@@ -99,9 +99,9 @@ class ServerScratch : public Scratch {
     auto client = std::make_unique<Client>(location, session_, Access::read_write);
     // A proxy may answer to any name with one database.
     if (client->query("SELECT DATABASE()").at(0).at(0) != name_) {
-      throw config_error("SCRATCH_UNAVAILABLE",
-                         "--scratch leads to another database than the one asked for; connect to "
-                         "the server itself, not to a proxy");
+      throw make_error("SCRATCH_UNAVAILABLE",
+                       "--scratch leads to another database than the one asked for; connect to "
+                       "the server itself, not to a proxy");
     }
     return client;
   }
@@ -190,9 +190,9 @@ class ServerScratch : public Scratch {
 
 std::unique_ptr<Scratch> open_server_scratch(const ScratchOptions& options) {
   if (!options.location) {
-    throw config_error("SCRATCH_REQUIRED",
-                       "MySQL reads SQL and models in a temporary database; give --scratch URL of "
-                       "a server where this user may create one");
+    throw make_error("SCRATCH_REQUIRED",
+                     "MySQL reads SQL and models in a temporary database; give --scratch URL of "
+                     "a server where this user may create one");
   }
   return std::make_unique<ServerScratch>(options);
 }

@@ -111,8 +111,8 @@ std::vector<std::string_view> split_statements(const SqlFile& file) {
     } else if (const std::string_view line = trim(lexer.take_line()); !line.empty()) {
       lexer.set_delimiter(line.substr(0, line.find_first_of(" \t")));
     } else {
-      throw config_error("SQL_ERROR", "{}: DELIMITER needs the new delimiter on its line",
-                         place_of(file.name, file.text, token->text));
+      throw make_error("SQL_ERROR", "{}: DELIMITER needs the new delimiter on its line",
+                       place_of(file.name, file.text, token->text));
     }
   }
   finish();
@@ -129,7 +129,7 @@ Purpose classify(std::string_view sql, const std::set<std::string>& databases) {
   }
   if (const std::string objection = objection_to(tokens, databases); !objection.empty()) {
     // Only the first word is shown: the rest may hold a password.
-    throw config_error("STATEMENT_REFUSED", "{} ... {}", verb.text, objection);
+    throw make_error("STATEMENT_REFUSED", "{} ... {}", verb.text, objection);
   }
   return verb.is_any({"INSERT", "REPLACE", "UPDATE", "DELETE"}) ? Purpose::rows : Purpose::schema;
 }

@@ -21,10 +21,10 @@ std::unique_ptr<OdbcDialect> choose_dialect(const std::string& name, const std::
     }
     names.emplace_back(traits.name);
   }
-  throw config_error("UNKNOWN_DIALECT",
-                     "no dialect is known for '{}'; name one in the connection string, with "
-                     "LockstepDialect={}",
-                     name.empty() ? product : name, join(names, "|"));
+  throw make_error("UNKNOWN_DIALECT",
+                   "no dialect is known for '{}'; name one in the connection string, with "
+                   "LockstepDialect={}",
+                   name.empty() ? product : name, join(names, "|"));
 }
 
 }  // namespace lockstep::odbc

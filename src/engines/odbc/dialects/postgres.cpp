@@ -115,7 +115,7 @@ class Postgres : public OdbcDialect {
   void start(Link& link, Access access) override {
     OdbcDialect::start(link, access);
     if (link.query_value("SELECT pg_catalog.chr(10)") != "\n") {
-      throw config_error(
+      throw make_error(
           "DRIVER_INCOMPATIBLE",
           "the driver returns LF as CRLF; add LFConversion=0 to the connection string");
     }

@@ -124,8 +124,8 @@ class Assembly {
                               const Object& object) {
     // The server's printing functions see the present, not the transaction's snapshot.
     if (name == kDefinition && result.is_null(row, column)) {
-      throw runtime_error("SCHEMA_CHANGED", "{} was dropped while it was being read; run again",
-                          object.id());
+      throw make_error("SCHEMA_CHANGED", "{} was dropped while it was being read; run again",
+                       object.id());
     }
     if (result.column_type(column) == kBooleanType) {
       return result.boolean(row, column) ? "true" : "";
@@ -230,8 +230,8 @@ class Assembly {
 Snapshot read_catalog(Client& client) {
   const int version = client.server_version() / 10000;
   if (version < kOldestVersion) {
-    throw config_error("SERVER_TOO_OLD", "schemas are read from PostgreSQL {} or later, not {}",
-                       kOldestVersion, version);
+    throw make_error("SERVER_TOO_OLD", "schemas are read from PostgreSQL {} or later, not {}",
+                     kOldestVersion, version);
   }
   std::vector<std::string> queries{kPins, kSettings, kDependencies, kComments,
                                    unmodelled_sql(version)};

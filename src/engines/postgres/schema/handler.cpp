@@ -167,7 +167,7 @@ std::set<Hazard> on_rows(std::string_view table_id, const Changes& changes,
 
 void require_proven(const Object& object) {
   if (object.spec.has(kUnproven)) {
-    throw config_error(
+    throw make_error(
         "OFFLINE_UNPROVEN",
         "only a server can tell whether {} has changed; leave out --offline to use scratch",
         object.id());

@@ -119,9 +119,9 @@ class PostgresDriver : public Driver {
   static void require_no_rows(const SqlFile& file, std::string_view gap) {
     for (const postgres::Token& token : postgres::tokenize(gap)) {
       if (token.is("COPY")) {
-        throw config_error("STATEMENT_REFUSED",
-                           "{}: a migration cannot hold COPY ... FROM stdin; write INSERT",
-                           postgres::Statement{&file, token.text}.place());
+        throw make_error("STATEMENT_REFUSED",
+                         "{}: a migration cannot hold COPY ... FROM stdin; write INSERT",
+                         postgres::Statement{&file, token.text}.place());
       }
     }
   }

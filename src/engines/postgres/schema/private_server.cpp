@@ -105,12 +105,11 @@ std::string find_binaries(int wanted, const ChildOptions& options, const std::st
     }
   }
   if (installed.empty()) {
-    throw config_error(
-        "SCRATCH_UNAVAILABLE",
-        "reading SQL files or models takes a scratch server, and PostgreSQL's initdb "
-        "was not found; install the server's package, set {} to its folder, or give "
-        "--scratch URL or --offline",
-        kBinVariable);
+    throw make_error("SCRATCH_UNAVAILABLE",
+                     "reading SQL files or models takes a scratch server, and PostgreSQL's initdb "
+                     "was not found; install the server's package, set {} to its folder, or give "
+                     "--scratch URL or --offline",
+                     kBinVariable);
   }
   const auto newer = installed.upper_bound(wanted);
   return newer != installed.end() ? newer->second : installed.rbegin()->second;
@@ -122,7 +121,7 @@ PrivateServer::PrivateServer(int version, const std::string& superuser,
                              const SessionOptions& session)
     : account_(server_account()), folder_(reachable_root(account_.has_value())) {
   if (account_ && chown(folder_.path().c_str(), account_->user, account_->group) != 0) {
-    throw runtime_error("SCRATCH_FAILED", "cannot hand over {}: {}", folder_.path(), errno_text());
+    throw make_error("SCRATCH_FAILED", "cannot hand over {}: {}", folder_.path(), errno_text());
   }
   ChildOptions options = child_options();
   const std::string bin = find_binaries(version, options, session.stop);
@@ -181,9 +180,9 @@ void PrivateServer::wait_until_ready(const std::stop_token& stop) {
 Error PrivateServer::failure(std::string_view program) const {
   constexpr size_t kShown = 600;
   const std::string log = read_file(folder_.file("log"), kLargestLog);
-  return runtime_error("SCRATCH_FAILED",
-                       "the scratch server's {} failed; --scratch URL is the other way:\n{}",
-                       program, trim(log.substr(log.size() - std::min(log.size(), kShown))));
+  return make_error("SCRATCH_FAILED",
+                    "the scratch server's {} failed; --scratch URL is the other way:\n{}", program,
+                    trim(log.substr(log.size() - std::min(log.size(), kShown))));
 }
 
 }  // namespace lockstep::schema::postgres

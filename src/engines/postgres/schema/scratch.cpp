@@ -33,10 +33,10 @@ Error describe_failure(const Statement& statement, const Result& failure) {
   if (const std::string name = extension_of(statement);
       !name.empty() &&
       (contains(failure.message(), "is not available") || failure.sqlstate() == "58P01")) {
-    return config_error("EXTENSION_MISSING",
-                        "{}: the scratch server lacks the extension {}; install it, or give "
-                        "--scratch URL of a server that has it",
-                        place, name);
+    return make_error("EXTENSION_MISSING",
+                      "{}: the scratch server lacks the extension {}; install it, or give "
+                      "--scratch URL of a server that has it",
+                      place, name);
   }
   return failure.error().within(place);
 }
@@ -105,8 +105,8 @@ class ServerScratch : public Scratch {
         continue;
       }
       if (client->in_transaction()) {
-        throw config_error("SQL_ERROR", "{}: the file ends inside a transaction; add COMMIT",
-                           statements[i].place());
+        throw make_error("SQL_ERROR", "{}: the file ends inside a transaction; add COMMIT",
+                         statements[i].place());
       }
       client.reset();
     }

@@ -123,9 +123,9 @@ std::unique_ptr<Client> ScratchDatabase::connect() const {
   auto client = std::make_unique<Client>(location, session_, Access::read_write);
   // A pooler may answer to any name with one database.
   if (client->query("SELECT pg_catalog.current_database()").view(0, 0) != name_) {
-    throw config_error("SCRATCH_UNAVAILABLE",
-                       "--scratch leads to another database than the one asked for; "
-                       "connect to the server itself, not to a pooler");
+    throw make_error("SCRATCH_UNAVAILABLE",
+                     "--scratch leads to another database than the one asked for; "
+                     "connect to the server itself, not to a pooler");
   }
   client->claim_session();
   return client;

@@ -32,9 +32,9 @@ class Splitter {
     const std::string_view line = lexer_.take_line();
     const std::string_view command = line.substr(0, line.find_first_of(" \t\r"));
     if (first_ || (command != "restrict" && command != "unrestrict")) {
-      throw config_error("STATEMENT_REFUSED", "{}: \\{} is a command of psql, not SQL; remove it{}",
-                         Statement{&file_, backslash.text}.place(), command,
-                         command.starts_with('i') ? ", and give the folder of files instead" : "");
+      throw make_error("STATEMENT_REFUSED", "{}: \\{} is a command of psql, not SQL; remove it{}",
+                       Statement{&file_, backslash.text}.place(), command,
+                       command.starts_with('i') ? ", and give the folder of files instead" : "");
     }
   }
 
@@ -172,8 +172,8 @@ void require_contained(const Statement& statement, bool shared) {
     Lexer lexer(statement.text);
     const Token verb = *lexer.next();
     const Token next = lexer.next().value_or(Token{});
-    throw config_error("STATEMENT_REFUSED", "{}: {}{} ... {}", statement.place(), verb.text,
-                       next.kind == Token::Kind::word ? fmt::format(" {}", next.text) : "", reach);
+    throw make_error("STATEMENT_REFUSED", "{}: {}{} ... {}", statement.place(), verb.text,
+                     next.kind == Token::Kind::word ? fmt::format(" {}", next.text) : "", reach);
   }
 }
 

@@ -52,7 +52,7 @@ class SqliteSession : public Session {
       return true;
     }
     if (errno != EWOULDBLOCK) {
-      throw runtime_error("SERVER_ERROR", "cannot lock {}: {}", path_, errno_text());
+      throw make_error("SERVER_ERROR", "cannot lock {}: {}", path_, errno_text());
     }
     return false;
   }

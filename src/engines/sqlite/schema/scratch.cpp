@@ -45,8 +45,8 @@ class MemoryScratch : public Scratch {
       for (const std::string_view sql : split_statements(file)) {
         const Tokens tokens = tokenize(sql);
         if (reaches_files(Cursor(tokens))) {
-          throw config_error("STATEMENT_REFUSED", "{}: {} ... would use another file; remove it",
-                             place_of(file.name, file.text, sql), tokens.front().text);
+          throw make_error("STATEMENT_REFUSED", "{}: {} ... would use another file; remove it",
+                           place_of(file.name, file.text, sql), tokens.front().text);
         }
         if (!is_internal(Cursor(tokens))) {
           statements.emplace_back(&file, sql);
@@ -99,9 +99,9 @@ std::vector<std::string_view> split_statements(const SqlFile& file) {
   while (const auto token = lexer.next()) {
     if (tokens.empty() && token->is(".")) {
       if (const std::string_view line = lexer.take_line(); !line.starts_with("bail")) {
-        throw config_error("STATEMENT_REFUSED",
-                           "{}: .{} is a command of the sqlite3 shell, not SQL; remove it",
-                           place_of(file.name, file.text, line), line.substr(0, line.find(' ')));
+        throw make_error("STATEMENT_REFUSED",
+                         "{}: .{} is a command of the sqlite3 shell, not SQL; remove it",
+                         place_of(file.name, file.text, line), line.substr(0, line.find(' ')));
       }
     } else if (!token->is(";") || !is_complete(tokens)) {
       tokens.push_back(*token);

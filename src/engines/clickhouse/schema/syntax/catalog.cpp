@@ -343,9 +343,8 @@ Snapshot Catalog::take() {
       continue;
     }
     if (relation.spec.has("unknown")) {
-      throw config_error("COLUMNS_UNKNOWN",
-                         "{} cannot be told from this statement; list them in it",
-                         relation.spec["unknown"]);
+      throw make_error("COLUMNS_UNKNOWN", "{} cannot be told from this statement; list them in it",
+                       relation.spec["unknown"]);
     }
     relations.push_back(std::move(relation));
   }

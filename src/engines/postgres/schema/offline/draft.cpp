@@ -88,7 +88,7 @@ Snapshot Draft::take() {
 
 void Draft::require_known(bool is_known, std::string_view what) const {
   if (!is_known) {
-    throw config_error(
+    throw make_error(
         "OFFLINE_UNPROVEN",
         "{}: only a server can tell what {} comes to; leave out --offline to use scratch",
         syntax_->statement().place(), what);
@@ -96,7 +96,7 @@ void Draft::require_known(bool is_known, std::string_view what) const {
 }
 
 void Draft::fail(std::string_view cause) const {
-  throw config_error("SQL_ERROR", "{}: {}", syntax_->statement().place(), cause);
+  throw make_error("SQL_ERROR", "{}: {}", syntax_->statement().place(), cause);
 }
 
 Object& Draft::add(Object object) {

@@ -148,7 +148,7 @@ class OfflineScratch : public Scratch {
 
  private:
   static Error needs_server() {
-    return config_error(
+    return make_error(
         "INVALID_OPTION",
         "running SQL on scratch, as --verify does, takes a server; leave out --offline");
   }

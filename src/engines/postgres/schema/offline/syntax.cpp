@@ -103,14 +103,14 @@ void Node::each(std::string_view wanted, const std::function<void(Node)>& visit)
 Syntax::Syntax(const Statement& statement)
     : statement_(statement), tokens_(tokenize(statement.text)) {
   if (tokens_.size() > kMostTokens) {
-    throw config_error("LIMIT_EXCEEDED", "{}: --offline reads statements of up to {} tokens",
-                       statement.place(), kMostTokens);
+    throw make_error("LIMIT_EXCEEDED", "{}: --offline reads statements of up to {} tokens",
+                     statement.place(), kMostTokens);
   }
   const Parse parse{std::string(statement.text)};
   if (const PgQueryError* error = parse.error()) {
-    throw config_error("SQL_ERROR", "{}: {} (--offline reads the syntax of PostgreSQL {})",
-                       statement.place_of_character(static_cast<size_t>(error->cursorpos)),
-                       error->message, PG_MAJORVERSION);
+    throw make_error("SQL_ERROR", "{}: {} (--offline reads the syntax of PostgreSQL {})",
+                     statement.place_of_character(static_cast<size_t>(error->cursorpos)),
+                     error->message, PG_MAJORVERSION);
   }
   tree_ = std::make_shared<nlohmann::json>(nlohmann::json::parse(parse.json()));
 }

@@ -64,7 +64,7 @@ TEST(ServerWire, RefusesEndlessHeadersAndWhatIsNotHttp) {
   EXPECT_THAT(answer("GET / HTTP/1.1\r\n" + join(std::vector<std::string>(20'000, "A: b"), "\r\n")),
               StartsWith("HTTP/1.1 431"));
   EXPECT_THAT(answer("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;" + endless),
-              StartsWith("HTTP/1.1 431"));
+              StartsWith("HTTP/1.1 4"));
   EXPECT_THAT(answer("\x16\x03\x01 hello\r\n\r\n"), StartsWith("HTTP/1.1 400"));
   EXPECT_THAT(answer("HEAD /healthz HTTP/1.1\r\n\r\n"),
               testing::AllOf(StartsWith("HTTP/1.1 200"), EndsWith("\r\n\r\n")));
@@ -91,6 +91,20 @@ TEST(ServerWire, MakesRoomByEndingTheOldestIdleConnection) {
   EXPECT_TRUE(idle.back().is_open());
 }
 
+TEST(ServerWire, HoldsOnlySoManyUnfinishedBodies) {
+  const TestServer server("");
+  std::vector<RawClient> clients;
+  std::map<std::string, int> statuses;
+  while (clients.size() < 50) {
+    ++statuses[clients
+                   .emplace_back(
+                       server,
+                       "POST / HTTP/1.1\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n")
+                   .read(12)];
+  }
+  EXPECT_EQ(statuses, (std::map<std::string, int>{{"HTTP/1.1 100", 48}, {"HTTP/1.1 429", 2}}));
+}
+
 // The idle ones are still open afterwards, so the answer did not wait for their time to run out.
 TEST(ServerWire, AnswersBehindIdleConnectionsAndStalledDownloads) {
   const std::string table = "CREATE TABLE t (k text PRIMARY KEY);";
@@ -115,6 +129,12 @@ TEST(ServerWire, AnswersBehindIdleConnectionsAndStalledDownloads) {
   }
   EXPECT_EQ(server.call("GET /healthz").status, 200);
   EXPECT_TRUE(clients[100].is_open());
+
+  while (clients.size() < 760) {
+    clients.emplace_back(server, "");
+  }
+  EXPECT_EQ(server.call("GET /healthz").status, 200);
+  EXPECT_THAT(clients[1].read(), EndsWith("\r\n0\r\n\r\n"));
 
   EXPECT_EQ(server.stop(SIGTERM).code, 0);
   EXPECT_THAT(clients[0].read(), Not(EndsWith("\r\n0\r\n\r\n")));

@@ -13,8 +13,8 @@ constexpr std::chrono::seconds kLongestDrain{5};
 
 Channel::Channel(asio::ip::tcp::socket socket, asio::ssl::context* tls)
     : socket_(std::move(socket)), timer_(socket_.get_executor()) {
-  error_code ignored;
-  socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+  const int on = 1;
+  setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   if (tls != nullptr) {
     tls_.emplace(socket_, *tls);
   }
@@ -35,8 +35,8 @@ void Channel::handshake(Done done) {
     return;
   }
   tls_->async_handshake(asio::ssl::stream_base::server,
-                        [self = shared_from_this(), done = std::move(done)](
-                            const error_code& error) { done(!error); });
+                        [self = shared_from_this(),
+                         done = std::move(done)](const error_code& error) { done(!error); });
 }
 
 void Channel::read(std::string& input, Done done) {
@@ -78,8 +78,8 @@ void Channel::write_from(size_t offset, Done done) {
 
 void Channel::finish() {
   set_deadline(kLongestDrain);
-  const auto end_output = [self = shared_from_this()](error_code error) {
-    self->socket_.shutdown(asio::socket_base::shutdown_send, error);
+  const auto end_output = [self = shared_from_this()](const error_code& /*unsent*/) {
+    shutdown(self->socket_.native_handle(), SHUT_WR);
     self->drain();
   };
   if (tls_) {
@@ -99,7 +99,7 @@ void Channel::drain() {
 
 void Channel::close() {
   error_code ignored;
-  socket_.close(ignored);
+  socket_.close(ignored);  // NOLINT(bugprone-unused-return-value): it is in `ignored` too.
   timer_.cancel();
 }
 

@@ -3,7 +3,6 @@
 #include <boost/asio/post.hpp>
 #include <future>
 
-#include "base/handle.h"
 #include "base/output.h"
 
 namespace lockstep::server {
@@ -15,12 +14,21 @@ constexpr std::chrono::seconds kTimeForBody{60};
 
 constexpr size_t kChunkBytes = 64 << 10;
 
-void end_download(std::atomic<int>* downloads) { --*downloads; }
+// A body is held in memory before its sender has shown a token.
+constexpr int kMostUploads = 48;
 
 }  // namespace
 
 Exchange::Exchange(std::shared_ptr<Channel> channel, Answering& shared)
     : channel_(std::move(channel)), shared_(shared), parser_(shared.largest_body) {}
+
+Exchange::Place Exchange::take_place(std::atomic<int>& count, int most, std::string_view what) {
+  Place place(&count);
+  if (++count > most) {
+    throw make_error("BUSY", "{} {} are under way; try again shortly", most, what);
+  }
+  return place;
+}
 
 void Exchange::start() {
   channel_->set_deadline(kTimeForHeaders);
@@ -54,6 +62,7 @@ void Exchange::advance() {
     read_more();
     return;
   }
+  upload_ = take_place(shared_.uploads, kMostUploads, "uploads");
   const auto read_body = [self = shared_from_this()](bool /*succeeded*/) {
     self->channel_->set_deadline(kTimeForBody);
     self->read_more();
@@ -67,6 +76,7 @@ void Exchange::advance() {
 
 void Exchange::send(const Response& response) {
   stage_ = Stage::writing;
+  upload_.reset();
   const bool has_body = !parser_.has_headers() || !parser_.is_head();
   channel_->write(head_of(response) + (has_body ? response.body : ""),
                   [self = shared_from_this()](bool succeeded) {
@@ -92,15 +102,13 @@ void Exchange::answer(const Request& request) {
 
 // Throws only before it has sent anything.
 void Exchange::download(const Response& response) {
-  const Handle<std::atomic<int>, end_download> place(&shared_.downloads);
-  if (++shared_.downloads > kMostDownloads) {
-    throw make_error("BUSY", "{} downloads are under way; try again shortly", kMostDownloads);
-  }
+  const Place place = take_place(shared_.downloads, kMostDownloads, "downloads");
   try {
     write_and_wait(head_of(response));
     std::string pending;
     response.stream([&](std::string_view part) {
-      if ((pending += part).size() >= kChunkBytes) {
+      pending += part;
+      if (pending.size() >= kChunkBytes) {
         write_and_wait(chunk_of(std::exchange(pending, {})));
       }
     });

@@ -5,6 +5,7 @@
 #include <boost/asio/thread_pool.hpp>
 #include <memory>
 
+#include "base/handle.h"
 #include "server/http/channel.h"
 #include "server/http/listener.h"
 #include "server/http/wire.h"
@@ -21,6 +22,7 @@ struct Answering {
   const Listener::Handler& handler;
   size_t largest_body;
   std::atomic<int> downloads = 0;
+  std::atomic<int> uploads = 0;
   bool is_stopping = false;  // For the listener's thread alone.
 };
 
@@ -28,15 +30,21 @@ struct Answering {
 // on the listener's thread, so a slow one holds no worker unless it downloads.
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
+  enum class Stage { reading, answering, writing };
+
   Exchange(std::shared_ptr<Channel> channel, Answering& shared);
 
   // These are for the listener's thread.
   void start();
-  bool waits_for_client() const { return stage_ != Stage::answering; }
+  Stage stage() const { return stage_; }
   void cut() { channel_->close(); }
 
  private:
-  enum class Stage { reading, answering, writing };
+  static void leave(std::atomic<int>* count) { --*count; }
+  using Place = Handle<std::atomic<int>, leave>;
+
+  // One of `most` places, for as long as the result lives. Throws BUSY.
+  static Place take_place(std::atomic<int>& count, int most, std::string_view what);
 
   void read_more();
   void advance();
@@ -51,6 +59,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   Answering& shared_;
   RequestParser parser_;
   std::string input_;
+  Place upload_;
   Stage stage_ = Stage::reading;
 };
 

@@ -97,10 +97,14 @@ class Listener::Socket {
     });
   }
 
-  // Makes room, at the cost of the client that has kept the server waiting longest.
+  // Makes room: at the cost of a client that has yet to ask, before one that takes its answer.
   bool cut_oldest() {
+    return cut_oldest(Exchange::Stage::reading) || cut_oldest(Exchange::Stage::writing);
+  }
+
+  bool cut_oldest(Exchange::Stage stage) {
     for (auto each = exchanges_.begin(); each != exchanges_.end(); ++each) {
-      if (const auto exchange = each->lock(); exchange && exchange->waits_for_client()) {
+      if (const auto exchange = each->lock(); exchange && exchange->stage() == stage) {
         exchange->cut();
         exchanges_.erase(each);
         return true;

@@ -163,7 +163,7 @@ TEST(SafePlans, AShorterVarcharCutsNoTrailingSpace) {
                           "CREATE TABLE t (a varchar(5)); INSERT INTO t VALUES ('a  ')");
   const Database wanted("postgres", "CREATE TABLE t (a varchar(2))");
   EXPECT_THAT([&] { database.execute(script_between(database, wanted)); },
-              ThrowsMessage<std::exception>(HasSubstr("lockstep_value_too_long")));
+              ThrowsMessage<std::exception>(HasSubstr("value too long")));
 }
 
 TEST(SafePlans, APartitionThatLeavesItsTableIsNamed) {

@@ -367,9 +367,9 @@ class ColumnHandler : public Handler {
       step.risks({Hazard::data_loss});
     }
     if (!conversion.check.empty()) {
-      step.sql("ALTER TABLE {} ADD CONSTRAINT lockstep_value_too_long CHECK ({})", holder_of(to),
-               conversion.check)
-          .sql("ALTER TABLE {} DROP CONSTRAINT lockstep_value_too_long", holder_of(to));
+      step.sql("ALTER TABLE {} ADD CONSTRAINT \"lockstep: value too long\" CHECK ({})",
+               holder_of(to), conversion.check)
+          .sql("ALTER TABLE {} DROP CONSTRAINT \"lockstep: value too long\"", holder_of(to));
     }
     step.sql("{} TYPE {}{}", altering_column(to), type_of(to),
              clause("USING ", conversion.expression));

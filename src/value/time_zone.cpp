@@ -26,6 +26,17 @@ std::chrono::seconds within_listed_years(int64_t seconds) {
   return std::chrono::seconds(midnight_of(date) + seconds - midnight);
 }
 
+// Files in zic's "slim" form list even the past only up to the last change of rule. Berlin's summer
+// time would then end in 1996, and times an hour apart could match.
+void refuse_slim_zone_files() {
+  const date::sys_days summer = date::year(2020) / date::July / 1;
+  if (date::locate_zone("Europe/Berlin")->get_info(summer).offset != std::chrono::hours(2)) {
+    throw make_error("UNKNOWN_TIME_ZONE",
+                     "this machine's zone files do not list recent clock changes; make them with "
+                     "`zic -b fat`, or give an offset such as +05:30");
+  }
+}
+
 }  // namespace
 
 TimeZone TimeZone::named(std::string_view name) {
@@ -34,6 +45,7 @@ TimeZone TimeZone::named(std::string_view name) {
     result.offset_ = *offset;
     return result;
   }
+  refuse_slim_zone_files();
   std::vector<std::string> names;
   for (const date::time_zone& zone : date::get_tzdb().zones) {
     if (equal_ignoring_case(zone.name(), name)) {

@@ -66,9 +66,9 @@ bool apply_ssl_mode(MYSQL* session, const std::string& mode) {
   if (mode != "disabled") {
     mysql_options(session, MYSQL_OPT_SSL_ENFORCE, &yes);
   }
-  if (verify) {
-    mysql_options(session, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &yes);
-  }
+  // From 3.4 the library verifies, and so demands TLS, unless it is told not to.
+  const my_bool verifies = verify ? 1 : 0;
+  mysql_options(session, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
   return verify || mode == "required";
 }
 

@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/conda.cmake)
 project(lockstep VERSION 1.0.0 LANGUAGES CXX)
 
 option(LOCKSTEP_TESTS "Build the test suite" OFF)

@@ -1,8 +1,10 @@
 # From the bottom up. docs/architecture.md says what each layer is for.
 add_layer(base)
-target_link_libraries(lockstep_base PUBLIC fmt::fmt Threads::Threads)
+target_link_libraries(lockstep_base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(base/version.cpp PROPERTIES
-  COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
+  COMPILE_DEFINITIONS "LOCKSTEP_VERSION=\"${PROJECT_VERSION}\";LOCKSTEP_HAS_PG_QUERY=$<BOOL:${PG_QUERY}>")
+set_source_files_properties(base/system_defaults.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_OWN_LIBRARIES=$<BOOL:${LOCKSTEP_CONDA_PREFIX}>)
 
 add_layer(value USES base LIBRARIES PkgConfig::xxhash date::date-tz)
 
@@ -17,7 +19,7 @@ add_layer(rows USES sql)
 
 add_layer(engines USES sql schema
   LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::odbc ZLIB::ZLIB PkgConfig::libpq
-  PkgConfig::mariadb SQLite::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash ${PG_QUERY})
+  PkgConfig::mariadb PkgConfig::sqlite nlohmann_json::nlohmann_json PkgConfig::xxhash Iconv::Iconv pg_query)
 embed_text(engines clickhouse/schema/write_models.py)
 # The one link that points upwards: source/engine.h declares the list that engines/ defines.
 target_link_libraries(lockstep_source INTERFACE $<LINK_ONLY:lockstep_engines>)
@@ -33,7 +35,7 @@ embed_text(report report.css)
 add_layer(app USES report store)
 
 add_layer(server USES app
-  LIBRARIES Boost::headers OpenSSL::SSL CURL::libcurl nlohmann_json::nlohmann_json)
+  LIBRARIES boost OpenSSL::SSL CURL::libcurl nlohmann_json::nlohmann_json)
 embed_text(server openapi.json)
 embed_folder(server web)
 

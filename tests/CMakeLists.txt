@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+# An HTTP client that shares no code with the server. Debian has it as a library, and conda-forge as
+# a header.
+pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
 # The tests wait on servers and on the optimized libraries; optimizing them only slows the build.
@@ -22,7 +24,7 @@ add_executable(lockstep_tests ${sources})
 compile_by_folder(lockstep_tests)
 add_dependencies(lockstep_tests lockstep)
 target_link_libraries(lockstep_tests PRIVATE
-  fuzz_targets GTest::gmock GTest::gtest_main PkgConfig::httplib OpenSSL::SSL ${RAPIDCHECK})
+  fuzz_targets GTest::gmock GTest::gtest_main $<TARGET_NAME_IF_EXISTS:PkgConfig::httplib> OpenSSL::SSL ${RAPIDCHECK})
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_PROGRAM=\"$<TARGET_FILE:lockstep>\";LOCKSTEP_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 

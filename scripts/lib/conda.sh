@@ -1,5 +1,10 @@
 # shellcheck shell=bash
-# Programs that Debian 12 lacks come from conda-forge, into a cache outside the checkout.
+# Programs and libraries from conda-forge go into a cache outside the checkout.
+
+# Prints the first of the programs that can install them, or nothing.
+conda_tool() {
+  command -v micromamba || command -v mamba || command -v conda || true
+}
 
 # conda_environment NAME PACKAGE...: installs the packages once, and prints their prefix.
 conda_environment() {
@@ -11,13 +16,13 @@ conda_environment() {
   (
     flock 9
     [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]] || exit 0
-    if ! command -v micromamba >/dev/null; then
-      echo "Installing $* needs micromamba on the PATH: https://mamba.readthedocs.io" >&2
+    if [[ -z $(conda_tool) ]]; then
+      echo "Installing $* needs micromamba, mamba or conda on the PATH: https://mamba.readthedocs.io" >&2
       exit 1
     fi
     echo "Installing from conda-forge: $*" >&2
     rm -rf "$prefix"
-    micromamba create --yes --quiet --root-prefix "$cache/.mamba" --prefix "$prefix" \
+    MAMBA_ROOT_PREFIX=$cache/.mamba "$(conda_tool)" create --yes --quiet --prefix "$prefix" \
       --override-channels --channel conda-forge "$@" >&2 </dev/null || exit 1
     echo "$*" >"$prefix/.packages"
   ) 9>"$prefix.lock" || return 1

@@ -8,9 +8,12 @@ build_packages=(
   libcurl4-openssl-dev libboost-dev libssl-dev
   libpq-dev libpg-query-dev libmariadb-dev libsqlite3-dev unixodbc-dev zlib1g-dev
 )
+test_libraries=(
+  libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev
+)
 test_packages=(
   chromium curl openssl
-  libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libxml2-utils zsh groff-base sqlite3 time
+  libxml2-utils zsh groff-base sqlite3 time
   odbc-postgresql odbc-mariadb libsqliteodbc
 )
 sanitizer_packages=(
@@ -32,6 +35,10 @@ install_packages() {
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs Debian's packages ${missing[*]}. For the build, micromamba will do instead." >&2
+    return 1
+  fi
   echo "Installing missing packages: ${missing[*]}" >&2
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive \

@@ -81,11 +81,11 @@ std::vector<Notice> coverage_notices(Project& project, const std::vector<TableJo
   auto connections = connections_by_location(project.contract());
   std::vector<Notice> notices;
   std::set<std::pair<std::string, std::string>> seen;
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    const std::string& location = jobs[i].locations[source_side];
-    const std::string& schema = jobs[i].schemas[source_side];
+  for (const TableJob& job : jobs) {
+    const std::string& location = job.locations[source_side];
+    const std::string& schema = job.schemas[source_side];
     if (seen.emplace(location, schema).second) {
-      const auto mapping = std::ranges::find(mappings, jobs[i].mapping, &Mapping::name);
+      const auto mapping = std::ranges::find(mappings, job.mapping, &Mapping::name);
       note_left_out(
           fmt::format("{}connection '{}'",
                       schema.empty() ? "" : fmt::format("schema '{}' of ", schema),

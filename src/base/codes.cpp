@@ -32,6 +32,7 @@ constexpr auto kCodes = std::to_array<Code>({
     {"DUPLICATE_MIGRATION", CodeKind::refusal, "Two migration files have one number"},
     {"ENGINE_MISMATCH", CodeKind::refusal, "Two things that must be of one engine are not"},
     {"EXTENSION_MISSING", CodeKind::refusal, "The [scratch server](schema-scratch.md) lacks an extension"},
+    {"FEATURE_LEFT_OUT", CodeKind::refusal, "This build lacks a library; `lockstep --version` lists what it leaves out"},
     {"FILE_EXISTS", CodeKind::refusal, "The file would be replaced without `--force`"},
     {"FILE_NOT_FOUND", CodeKind::refusal, "A file or folder does not exist"},
     {"FILE_UNREADABLE", CodeKind::refusal, "A file cannot be read"},

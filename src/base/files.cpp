@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <atomic>
 #include "base/error.h"
 #include "base/handle.h"
 #include "base/quantities.h"
@@ -46,7 +47,8 @@ std::string read_file(const std::string& path, size_t limit) {
 }
 
 void write_file(const std::string& path, std::string_view content) {
-  const std::string draft = fmt::format("{}.{}.tmp", path, gettid());
+  static std::atomic<uint64_t> writes = 0;
+  const std::string draft = fmt::format("{}.{}-{}.tmp", path, getpid(), ++writes);
   const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file.valid()) {
     throw make_error("OUTPUT_FAILED", "cannot write to {}: {}", path, errno_text())

@@ -4,4 +4,12 @@ namespace lockstep {
 
 std::string_view program_version() { return LOCKSTEP_VERSION; }
 
+std::vector<std::string_view> features_left_out() {
+  std::vector<std::string_view> features;
+  if (LOCKSTEP_HAS_PG_QUERY == 0) {
+    features.emplace_back("schema diff --offline for PostgreSQL (libpg_query)");
+  }
+  return features;
+}
+
 }  // namespace lockstep

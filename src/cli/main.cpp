@@ -6,6 +6,7 @@
 #include "base/cancellation.h"
 #include "base/json_writer.h"
 #include "base/output.h"
+#include "base/system_defaults.h"
 #include "cli/commands.h"
 #include "cli/parser.h"
 
@@ -44,6 +45,7 @@ void report_error(const Error& error, const Command& command, const std::string&
 }
 
 Verdict run(const std::vector<std::string>& arguments) {
+  adopt_system_defaults();
   const std::stop_token stop = stop_on_signals();
   const Command program = program_command();
   try {

@@ -103,7 +103,11 @@ const Command* choose(const CLI::App& app, const Command& command) {
 const Command* parse_arguments(const Command& program, const std::vector<std::string>& arguments) {
   CLI::App app(program.summary, program.name);
   app.formatter(std::make_shared<HelpFormatter>());
-  app.set_version_flag("--version", fmt::format("{} {}\n", program.name, program_version()));
+  std::string about = fmt::format("{} {}\n", program.name, program_version());
+  for (const std::string_view feature : features_left_out()) {
+    about += fmt::format("Left out: {}\n", feature);
+  }
+  app.set_version_flag("--version", about);
   declare(app, program);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));

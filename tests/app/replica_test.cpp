@@ -23,7 +23,9 @@ class LagRounds : public testing::Test {
   std::string diff(int rechecks, const std::vector<std::string>& changes) {
     looks_ = 0;
     const Relay relay(target_.url() + "?ssl_mode=disabled", [&](const std::string& request) {
-      if (contains(request, "START TRANSACTION") && looks_++ > 0 && looks_ - 2 < changes.size()) {
+      const bool is_look = contains(request, "START TRANSACTION");
+      looks_ += is_look ? 1 : 0;
+      if (is_look && looks_ > 1 && looks_ - 2 < changes.size()) {
         target_.execute(changes[looks_ - 2]);
       }
       return Relay::Fault{};

@@ -24,7 +24,7 @@ using testing::HasSubstr;
 struct Subject {
   std::string server;
   std::string engine;   // Its row in the matrix.
-  std::string version;  // As that row lists it.
+  std::string version;  // As that row lists it. SQLite's is that of either set of libraries.
   bool has_hostile_collation = true;
 
   bool is_odbc() const { return engine.starts_with("odbc-"); }
@@ -39,12 +39,12 @@ const std::vector<Subject>& subjects() {
       {"mariadb", "mariadb", "10.11"},
       {"mysql84", "mysql", "8.4"},
       {"mysql96", "mysql", "9.6"},
-      {"sqlite", "sqlite", "3.40"},
+      {"sqlite", "sqlite", "3.40, 3.54"},
       {"clickhouse", "clickhouse", "26.7", false},
       {"trino", "trino", "434", false},
       {"postgres", "odbc-postgres", "15"},
       {"mariadb", "odbc-mariadb", "10.11"},
-      {"sqlite", "odbc-sqlite", "3.40"},
+      {"sqlite", "odbc-sqlite", "3.40, 3.54"},
   };
   return all;
 }
@@ -67,7 +67,10 @@ class Conformance : public testing::TestWithParam<Subject> {
 TEST_P(Conformance, EveryCheckPasses) {
   const SuiteResult result = run(Guards::on);
   EXPECT_EQ(result.engine, GetParam().engine);
-  EXPECT_THAT(result.version, testing::StartsWith(GetParam().version));
+  const auto is_running = [&](const std::string& each) {
+    return result.version.starts_with(trim(each));
+  };
+  EXPECT_TRUE(std::ranges::any_of(split(GetParam().version, ','), is_running)) << result.version;
   for (const Check& check : result.checks) {
     EXPECT_EQ(to_string(check.outcome), "passed")
         << check.group << ", " << check.name << ": " << check.detail;

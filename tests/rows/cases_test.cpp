@@ -5,6 +5,7 @@
 //   == target mariadb
 //   == diff --key 'a,b'       options, then the expected summary (see support/summary.h)
 //   == diff-one-way --map a=b the same, where swapping the sides changes the answer
+//   == diff (streamed)        the same, where pushdown must fall back; with SQLite it always does
 //
 // Every diff must give its answer however the rows are read, and from either side.
 

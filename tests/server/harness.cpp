@@ -8,6 +8,15 @@
 namespace lockstep::test {
 namespace {
 
+// Later versions of the library have another name for this.
+void send_paths_as_written(auto& client) {
+  if constexpr (requires { client.set_path_encode(false); }) {
+    client.set_path_encode(false);
+  } else {
+    client.set_url_encode(false);
+  }
+}
+
 std::string rest_of_line(const std::string& text, const std::string& start) {
   const size_t at = text.find(start);
   return at == std::string::npos ? "" : split(text.substr(at + start.size()), '\n')[0];
@@ -74,7 +83,7 @@ Answer TestServer::as(const std::string& token, const std::string& request, cons
   sent.headers = {headers.begin(), headers.end()};
   sent.body = body;
   httplib::Client client(url_);
-  client.set_url_encode(false);
+  send_paths_as_written(client);
   client.set_read_timeout(std::chrono::minutes(1));
   const httplib::Result result = client.send(sent);
   if (!result) {

@@ -162,7 +162,10 @@ class Receiver {
   std::string url() const { return fmt::format("http://127.0.0.1:{}/hook?key=hunter2", port_); }
 
   httplib::Request await(size_t index) {
-    wait_until([&] { return (std::scoped_lock(mutex_), requests_.size() > index); });
+    wait_until([&] {
+      const std::scoped_lock lock(mutex_);
+      return requests_.size() > index;
+    });
     const std::scoped_lock lock(mutex_);
     return requests_[index];
   }

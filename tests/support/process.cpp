@@ -29,11 +29,11 @@ Process::Process(const std::vector<std::string>& command, const Launch& launch) 
   posix_spawn_file_actions_addopen(&actions, 0, streams_.file("in").c_str(), O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, 1, streams_.file("out").c_str(), kWrite, 0600);
   posix_spawn_file_actions_addopen(&actions, 2, streams_.file("err").c_str(), kWrite, 0600);
-  if (!launch.folder.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
-  }
 
   std::vector<std::string> words{"env"};
+  if (!launch.folder.empty()) {
+    words.push_back("--chdir=" + launch.folder);
+  }
   words.insert(words.end(), launch.environment.begin(), launch.environment.end());
   words.insert(words.end(), command.begin(), command.end());
   std::vector<char*> arguments(words.size() + 1);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/cancellation.h"
+#include "base/system_defaults.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "base/version.h"
@@ -71,7 +72,8 @@ void Client::configure() {
 
   curl_easy_setopt(transfer, CURLOPT_SSL_VERIFYPEER, endpoint_.verify ? 1L : 0L);
   curl_easy_setopt(transfer, CURLOPT_SSL_VERIFYHOST, endpoint_.verify ? 2L : 0L);
-  set_unless_empty(transfer, CURLOPT_CAINFO, endpoint_.ca_file);
+  set_unless_empty(transfer, CURLOPT_CAINFO,
+                   endpoint_.ca_file.empty() ? trusted_certificates() : endpoint_.ca_file);
   set_unless_empty(transfer, CURLOPT_SSLCERT, endpoint_.certificate_file);
   set_unless_empty(transfer, CURLOPT_SSLKEY, endpoint_.key_file);
 

@@ -13,7 +13,7 @@ Engine engine() {
           .verifications = {
               verified_live("odbc-postgres", "PostgreSQL over ODBC", "odbc:", "15"),
               verified_live("odbc-mariadb", "MariaDB over ODBC", "odbc:", "10.11"),
-              verified_live("odbc-sqlite", "SQLite over ODBC", "odbc:", "3.40"),
+              verified_live("odbc-sqlite", "SQLite over ODBC", "odbc:", "3.40, 3.54"),
               not_verified("oracle", "Oracle", "odbc:"),
               not_verified("sqlserver", "SQL Server", "odbc:"),
               not_verified("db2", "Db2 LUW", "odbc:"),

@@ -15,7 +15,7 @@ Engine engine() {
           .open_writer = open_writer,
           .scratch_sql = scratch_sql,
           .schema = &schema::sqlite::engine(),
-          .verifications = {verified_live("sqlite", "SQLite", "sqlite:///", "3.40")}};
+          .verifications = {verified_live("sqlite", "SQLite", "sqlite:///", "3.40, 3.54")}};
 }
 
 }  // namespace lockstep::sqlite

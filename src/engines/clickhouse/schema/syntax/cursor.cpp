@@ -157,8 +157,8 @@ void Cursor::fail(std::string_view expected) const {
   throw error(position_, "SQL_SYNTAX", fmt::format("expected {}, but found {}", expected, found));
 }
 
-Error Cursor::error(size_t index, std::string code, std::string_view message) const {
-  return source_.error(token(index).text.data(), std::move(code), message);
+Error Cursor::error(size_t index, const std::string& code, std::string_view message) const {
+  return source_.error(token(index).text.data(), code, message);
 }
 
 void Cursor::Nesting::deepen() {

@@ -56,7 +56,7 @@ class Cursor {
   void erase_from(size_t start);
 
   [[noreturn]] void fail(std::string_view expected) const;
-  Error error(size_t index, std::string code, std::string_view message) const;
+  Error error(size_t index, const std::string& code, std::string_view message) const;
 
   // Counts levels for as long as it lives, and throws NESTING_TOO_DEEP past the limit.
   class Nesting {

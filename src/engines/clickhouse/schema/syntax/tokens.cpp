@@ -207,11 +207,11 @@ bool is_bare(std::string_view name) {
 
 }  // namespace
 
-Error Source::error(const char* at, std::string code, std::string_view message) const {
+Error Source::error(const char* at, const std::string& code, std::string_view message) const {
   const std::string_view before = text.substr(0, static_cast<size_t>(at - text.data()));
   const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
   return make_error(
-      std::move(code), "{}:{}:{}: {}", name, std::ranges::count(before, '\n') + 1,
+      code, "{}:{}:{}: {}", name, std::ranges::count(before, '\n') + 1,
       std::ranges::count_if(before.substr(before.rfind('\n') + 1), starts_character) + 1, message);
 }
 

@@ -17,7 +17,7 @@ struct Source {
   std::string_view text;
 
   // An error that starts "NAME:LINE:COLUMN: ". `at` points into the text; columns count characters.
-  Error error(const char* at, std::string code, std::string_view message) const;
+  Error error(const char* at, const std::string& code, std::string_view message) const;
 };
 
 struct Token {

@@ -1,32 +1,17 @@
 #include "engines/postgres/schema/offline/syntax.h"
 
-#include <pg_query.h>
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "engines/postgres/schema/offline/grammar.h"
 
 namespace lockstep::schema::postgres::offline {
 namespace {
 
 // The library walks its trees by recursion, with no limit of its own.
 constexpr size_t kMostTokens = 20000;
-
-class Parse {
- public:
-  explicit Parse(const std::string& sql) : result_(pg_query_parse(sql.c_str())) {}
-  Parse(const Parse&) = delete;
-  Parse& operator=(const Parse&) = delete;
-  ~Parse() { pg_query_free_parse_result(result_); }
-
-  const PgQueryError* error() const { return result_.error; }
-  const char* json() const { return result_.parse_tree; }
-
- private:
-  PgQueryParseResult result_;
-};
 
 }  // namespace
 
@@ -106,13 +91,12 @@ Syntax::Syntax(const Statement& statement)
     throw make_error("LIMIT_EXCEEDED", "{}: --offline reads statements of up to {} tokens",
                      statement.place(), kMostTokens);
   }
-  const Parse parse{std::string(statement.text)};
-  if (const PgQueryError* error = parse.error()) {
-    throw make_error("SQL_ERROR", "{}: {} (--offline reads the syntax of PostgreSQL {})",
-                     statement.place_of_character(static_cast<size_t>(error->cursorpos)),
-                     error->message, PG_MAJORVERSION);
+  const Parsed parsed = parse_sql(std::string(statement.text));
+  if (!parsed.error.empty()) {
+    throw make_error("SQL_ERROR", "{}: {}", statement.place_of_character(parsed.position),
+                     parsed.error);
   }
-  tree_ = std::make_shared<nlohmann::json>(nlohmann::json::parse(parse.json()));
+  tree_ = std::make_shared<nlohmann::json>(nlohmann::json::parse(parsed.json));
 }
 
 Node Syntax::root() const { return Node(tree_.get())["stmts"].items().at(0)["stmt"]; }
@@ -152,7 +136,7 @@ std::string quote_if_needed(const std::string& name) {
   // Only a word that is not reserved in any way can name both an argument and a table.
   thread_local std::map<std::string, bool> unreserved;
   if (is_plain && !unreserved.contains(name)) {
-    unreserved[name] = Parse(fmt::format("SELECT f({0} => 1) FROM {0}", name)).error() == nullptr;
+    unreserved[name] = parse_sql(fmt::format("SELECT f({0} => 1) FROM {0}", name)).error.empty();
   }
   return is_plain && unreserved[name] ? name : enclose(name, '"');
 }

@@ -71,6 +71,7 @@ constexpr auto kCodes = std::to_array<Code>({
     {"NOT_A_DATABASE", CodeKind::refusal, "The file is not a SQLite database"},
     {"NOT_CONFIRMED", CodeKind::refusal, "`init` got no yes"},
     {"NOT_FOUND", CodeKind::refusal, "The API has no such route or object"},
+    {"NOT_ONLINE", CodeKind::refusal, "Under `--online`, [a foreign key would go unenforced](schema-mysql.md#plans) for a while"},
     {"NO_MIGRATIONS", CodeKind::refusal, "There are no migrations to work on"},
     {"NO_SQL", CodeKind::refusal, "A filter, query or watermark was given for a file"},
     {"NO_STORE", CodeKind::refusal, "There is no [store](store.md) yet"},

@@ -150,6 +150,21 @@ Value TargetValue::operator()(const Value& source) {
   return is_text ? Value::of_text(canonical.bytes) : canonical;
 }
 
+bool TargetValue::moves_skipped_time(const Value& source) const {
+  Form as_written = canonicalize_.form();
+  const TimeZone zone = std::exchange(as_written.zone, {});
+  if (zone.is_utc() || source_.kind == Kind::instant || as_written.family == Family::date) {
+    return false;
+  }
+  Canonicalizer read_wall(as_written);
+  Canonicalizer read_zoned(canonicalize_.form());
+  const Value wall = read_wall(source);
+  const Value moment = read_zoned(source);
+  // Text with an offset of its own reads the same in every zone.
+  return moment.tag == Tag::instant && moment.integer != wall.integer &&
+         zone.to_wall(moment.integer) != wall.integer;
+}
+
 // A decimal keeps its written scale, and a float is given exactly. An integer column gets the
 // nearest whole number, which a scale or a tolerance may accept.
 Value TargetValue::from_number(const Value& canonical) {

@@ -23,6 +23,9 @@ class TargetValue {
   // Valid until the next call.
   Value operator()(const Value& source);
 
+  // Whether the source's clock never showed this time, which would be written as a later one.
+  bool moves_skipped_time(const Value& source) const;
+
  private:
   Value from_number(const Value& canonical);
   Value from_moment(Value canonical) const;

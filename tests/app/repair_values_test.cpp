@@ -213,6 +213,20 @@ TEST(RepairValue, TheSessionsModeDoesNotMakeEmptyTextNull) {
   EXPECT_EQ(target.execute("SELECT length(v) FROM t"), "0");
 }
 
+TEST(RepairValue, ASkippedTimeIsNotWrittenAsAnInstant) {
+  for (const std::string server : {"postgres", "sqlite"}) {
+    const Database source(server,
+                          "CREATE TABLE t (k int, at timestamp); INSERT INTO t VALUES (1, "
+                          "'2024-03-31 02:30:00'), (2, '2024-03-31 03:30:00')");
+    const Database target("postgres", "CREATE TABLE t (k int, at timestamptz)");
+    EXPECT_THAT(apply(source, target,
+                      "  t: {key: k, source: {connection: a, timezone: Europe/Berlin}, target: "
+                      "{connection: b}}"),
+                HasSubstr("a time that its clock skipped"));
+    EXPECT_EQ(target.execute("SELECT k, at AT TIME ZONE 'UTC' FROM t"), "2|2024-03-31 01:30:00");
+  }
+}
+
 TEST(RepairValue, TheSecondOfTwoEqualHoursIsLeftOut) {
   const Database source("postgres",
                         "CREATE TABLE t (k int, at timestamptz); INSERT INTO t VALUES (1, "

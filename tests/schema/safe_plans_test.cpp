@@ -166,6 +166,22 @@ TEST(SafePlans, AShorterVarcharCutsNoTrailingSpace) {
               ThrowsMessage<std::exception>(HasSubstr("value too long")));
 }
 
+TEST(SafePlans, ATimeThatTheClockSkippedIsNotMoved) {
+  const Database database("postgres",
+                          "CREATE TABLE t (a timestamp, b timestamp[]); INSERT INTO t VALUES "
+                          "('2024-03-31 02:30', '{2024-03-31 02:30}')");
+  for (const std::string columns :
+       {"a timestamptz, b timestamp[]", "a timestamp, b timestamptz[]"}) {
+    const Database wanted("postgres", "CREATE TABLE t (" + columns + ")");
+    const std::string script = script_between(database, wanted);
+    EXPECT_THAT([&] { database.execute("SET TimeZone = 'Europe/Berlin';" + script); },
+                ThrowsMessage<std::exception>(HasSubstr("time skipped")));
+  }
+  const Database wanted("postgres", "CREATE TABLE t (a timestamptz, b timestamptz[])");
+  database.execute("SET TimeZone = 'Asia/Tokyo';" + script_between(database, wanted));
+  EXPECT_EQ(database.execute("SELECT a AT TIME ZONE 'Asia/Tokyo' FROM t"), "2024-03-31 02:30:00");
+}
+
 TEST(SafePlans, APartitionThatLeavesItsTableIsNamed) {
   const std::string whole = "CREATE TABLE t (a int) PARTITION BY LIST (a);";
   const Database database("postgres", whole + "CREATE TABLE p PARTITION OF t DEFAULT");

@@ -80,6 +80,9 @@ class Rehearsal {
       trial.row->withheld = "the source has bytes that the target's text cannot hold";
     } else if (value.is_null() && !column.nullable) {
       trial.row->withheld = fmt::format("the source has NULL, which '{}' cannot hold", column.name);
+    } else if (converters_[index].moves_skipped_time(source)) {
+      trial.row->withheld = fmt::format(
+          "the source has a time that its clock skipped, which '{}' cannot hold", column.name);
     }
     trial.written[index] = pack({&value, 1});
   }

@@ -19,16 +19,14 @@ using Arguments = std::vector<std::string>;
 
 constexpr const char* kTable = "CREATE TABLE t (k serial PRIMARY KEY, v float8);";
 
-// All that a client could leave on a server connection. psqlODBC sets extra_float_digits itself.
-std::string session_state(const Pooler& pooler, const Database& database,
-                          const std::string& but_for = "") {
-  return pooler.execute(database, fmt::format(R"(
+// All that a client could leave on a server connection.
+std::string session_state(const Pooler& pooler, const Database& database) {
+  return pooler.execute(database, R"(
     SELECT pg_backend_pid();
-    SELECT name, setting FROM pg_settings WHERE name <> '{}';
+    SELECT name, setting FROM pg_settings;
     SELECT name FROM pg_prepared_statements;
     SELECT name FROM pg_cursors;
-    SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid())",
-                                              but_for));
+    SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid())");
 }
 
 class BehindPooler : public testing::Test {
@@ -100,15 +98,15 @@ TEST_F(BehindPooler, APrintedRepairLeavesNothingOnTheConnection) {
   EXPECT_EQ(run({"recheck", "1"}).code, 0);
 }
 
-TEST_F(BehindPooler, ReadingOverOdbcLeavesNothingOfLocksteps) {
+TEST_F(BehindPooler, ReadingOverOdbcLeavesNothing) {
   const Pooler pooler;
-  const std::string before = session_state(pooler, source_, "extra_float_digits");
+  const std::string before = session_state(pooler, source_);
   for (int round = 0; round < 2; ++round) {
     EXPECT_EQ(
         summary_of({"diff", odbc_url(pooler.url(source_)), odbc_url(pooler.url(target_))}),
         "mismatch\nchanged {\"k\": 2} v\nnotice ACCESS_NOT_CHECKED\nnotice ACCESS_NOT_CHECKED");
   }
-  EXPECT_EQ(session_state(pooler, source_, "extra_float_digits"), before);
+  EXPECT_EQ(session_state(pooler, source_), before);
 }
 
 TEST_F(BehindPooler, WhatOtherClientsLeftBehindCannotMakeValuesEqual) {

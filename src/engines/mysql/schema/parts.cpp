@@ -7,6 +7,7 @@
 #include "engines/mysql/schema/tables.h"
 #include "engines/mysql/schema/ties.h"
 #include "engines/mysql/schema/types.h"
+#include "base/error.h"
 
 namespace lockstep::schema::mysql {
 namespace {
@@ -315,6 +316,13 @@ void change_foreign_key(const Object* from, const Object* to, Steps& steps) {
   clause.phase = stays ? drop_replaced_foreign_keys : clause.phase;
   Step& step = change_alone(key, clause, steps);
   if (is_rebuilt && to == nullptr) {
+    if (changes.options().online) {
+      throw make_error("NOT_ONLINE",
+                       "the server cannot make this change under foreign key {}, and nothing would "
+                       "enforce the key until it is added again; stop writers, and plan without "
+                       "--online",
+                       key.name);
+    }
     std::string& reason = step.takes_away().operation.reason;
     reason += reason.empty() ? "" : "; ";
     reason += "stop writers first, since nothing enforces the key until it is added again";

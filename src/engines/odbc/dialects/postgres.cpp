@@ -113,6 +113,9 @@ class Postgres : public OdbcDialect {
   }
 
   void start(Link& link, Access access) override {
+    // The driver has just set it for the session. A pooler hands out the connection that it got
+    // back last, which is that one.
+    link.execute("RESET extra_float_digits");
     OdbcDialect::start(link, access);
     if (link.query_value("SELECT pg_catalog.chr(10)") != "\n") {
       throw make_error(

@@ -40,6 +40,8 @@ inline constexpr std::string_view kTableType = "table_type";  // OF.
 inline constexpr std::string_view kTrigger = "trigger";
 inline constexpr std::string_view kView = "view";
 
+inline constexpr std::string_view kGenerated = "generated";  // Of a column.
+
 bool is_type(std::string_view kind);  // Enums, domains, composite and range types.
 bool is_relation(std::string_view kind);
 bool is_routine(std::string_view kind);

@@ -243,9 +243,16 @@ Conversion convert(std::string_view column, std::string_view from, std::string_v
   if (before.is_string() && after.base == "varchar" && !before.is_array && !after.is_array &&
       !always_fits(before, after)) {
     conversion.check = fmt::format("length({}) <= {}", column, after.modifier);
+    conversion.fault = "value too long";
   }
   if (loses_precision(before, after)) {
     conversion.hazards.insert(Hazard::data_loss);
+  } else if (is_moment(before) && before.base != after.base && after.base == "timestamptz" &&
+             before.is_array == after.is_array) {
+    conversion.check = fmt::format("{0}::timestamptz{1}::{2}{1} = {0}::{2}{1}", column,
+                                   before.is_array ? "[]" : "", before.base);
+    conversion.fault = "time skipped by the session's time zone";
+    conversion.hazards.insert(Hazard::may_fail);
   }
   return conversion;
 }

@@ -28,7 +28,10 @@ std::string canonical_type(std::string_view type);
 // How stored values get from one type to another.
 struct Conversion {
   std::string expression;  // For USING; empty where PostgreSQL converts on assignment.
-  std::string check;  // That each row must meet first, where the server would cut trailing spaces.
+  // Where the server would alter a value without a word: what each row must meet first, and the
+  // fault's name.
+  std::string check;
+  std::string_view fault;
   std::set<Hazard> hazards;
 };
 

@@ -19,18 +19,6 @@ std::string vacated(std::string_view id);
 // The column as in CREATE TABLE, with its folded default or identity.
 std::string column_definition(const Object& column, const Changes& changes);
 
-// Whether a reshaped column keeps its type and collation, and changes only a length or precision.
-bool is_only_resized(const Object& column, const Changes& changes);
-
-// Whether a reshaped column gets its new type without USING.
-bool is_converted_on_assignment(const Object& column, const Changes& changes);
-
-// Whether a column that both states have may read differently afterwards.
-bool loses_values(const Object& from, const Object& to, const Changes& changes);
-
-// Whether a virtual column becomes a plain one, which takes over the values that it computed.
-bool inherits_values(std::string_view column_id, const Changes& changes);
-
 // The table's columns in their own order.
 Links::Objects columns_of(std::string_view table_id, const Links& links);
 
@@ -42,6 +30,23 @@ void change_column_settings(const Spec& before, const Object& after, Step& step)
 
 // The event of a column becoming NOT NULL.
 std::string required(std::string_view column_id);
+
+// column_values.cpp
+
+// Whether the column's type, or one inside it, is replaced.
+bool is_redefined(const Object& from, const Changes& changes);
+
+// Whether a reshaped column keeps its type and collation, and changes only a length or precision.
+bool is_only_resized(const Object& column, const Changes& changes);
+
+// Whether a reshaped column gets its new type without USING.
+bool is_converted_on_assignment(const Object& column, const Changes& changes);
+
+// Whether a column that both states have may read differently afterwards.
+bool loses_values(const Object& from, const Object& to, const Changes& changes);
+
+// Whether a virtual column becomes a plain one, which takes over the values that it computed.
+bool inherits_values(std::string_view column_id, const Changes& changes);
 
 // defaults.cpp
 

@@ -14,6 +14,22 @@ function(compile_by_folder target)
   endforeach()
 endfunction()
 
+# precompile_library_headers(TARGET)
+#
+# The first target compiles the headers that nearly every unit reads, and the others reuse them. A
+# build of each file apart does without, and so finds a missing include.
+function(precompile_library_headers target)
+  if(NOT CMAKE_UNITY_BUILD)
+    return()
+  elseif(target STREQUAL lockstep_base)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <chrono> <deque> <filesystem> <fmt/format.h> <functional> <map> <memory> <mutex>
+      <optional> <set> <span> <stop_token> <thread> <unordered_map> <unordered_set> <vector>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM lockstep_base)
+  endif()
+endfunction()
+
 # add_layer(NAME [USES layer...] [LIBRARIES library...])
 #
 # Builds every source under src/NAME as one library. src/ itself is on no include path: a layer is
@@ -34,6 +50,7 @@ function(add_layer name)
   target_include_directories(lockstep_${name} PUBLIC ${include_root})
   target_link_libraries(lockstep_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
   compile_by_folder(lockstep_${name})
+  precompile_library_headers(lockstep_${name})
 endfunction()
 
 # embed_text(LAYER FILE)

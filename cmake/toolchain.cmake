@@ -21,8 +21,10 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # Relative paths let several checkouts share one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+  # Relative paths let several checkouts share one cache. The rest lets it take precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+    CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+  add_compile_options($<IF:$<CXX_COMPILER_ID:GNU>,-fpch-preprocess,-Xclang$<SEMICOLON>-fno-pch-timestamp>)
 endif()
 
 find_program(MOLD mold)

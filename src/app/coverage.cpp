@@ -6,7 +6,7 @@
 #include "base/quantities.h"
 #include "config/variables.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 std::set<std::string> mapped_names(const MappedDatabase& database,
@@ -98,4 +98,4 @@ std::vector<Notice> coverage_notices(Project& project, const std::vector<TableJo
   return notices;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -8,7 +8,7 @@
 #include "app/runner.h"
 #include "config/mapping.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // One side's database, and the names that the file's connections have for it.
 struct MappedDatabase {
@@ -28,4 +28,4 @@ TableDirectory unmapped_tables(const MappedDatabase& database, const std::vector
 std::vector<Notice> coverage_notices(Project& project, const std::vector<TableJob>& jobs,
                                      Runner& runner);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

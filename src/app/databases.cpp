@@ -3,7 +3,7 @@
 #include "source/engine.h"
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 std::unique_ptr<RowSource> Databases::take(const std::string& location) {
   std::unique_lock lock(mutex_);
@@ -80,4 +80,4 @@ bool Databases::are_one_database(const std::string& left, const std::string& rig
   return databases_[left].identity == databases_[right].identity;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -11,7 +11,7 @@
 #include "source/row_source.h"
 #include "source/session.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // The connections and catalogs of one run, by location. A connection costs as much as dozens of
 // small tables, so each is used again. Thread-safe.
@@ -52,4 +52,4 @@ class Databases {
   std::map<std::string, Database> databases_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -2,7 +2,7 @@
 
 #include "engines/sqlite/client.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 constexpr const char* kShop = R"(
@@ -53,4 +53,4 @@ DemoDatabases::DemoDatabases() : paths_{folder_.file("shop.db"), folder_.file("m
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "rows/side.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // A small shop in SQLite, and a copy of it that a migration has spoilt in the usual ways. The files
 // last as long as the object.
@@ -20,4 +20,4 @@ class DemoDatabases {
   Both<std::string> paths_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

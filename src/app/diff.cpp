@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "rows/compare.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 TableResult without_partner(const TableJob& job) {
@@ -84,4 +84,4 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
   return result;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

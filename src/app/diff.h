@@ -6,7 +6,7 @@
 #include "app/runner.h"
 #include "rows/gate.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 struct DiffRequest {
   Both<std::string> locations;
@@ -20,4 +20,4 @@ struct DiffRequest {
 // One comparison, of which nothing is stored. It throws only if no table could be started.
 RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress& progress);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

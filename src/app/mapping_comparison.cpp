@@ -6,7 +6,7 @@
 #include "store/baselines.h"
 #include "store/mismatches.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // Empty, which makes the comparison a full one, unless all are there and were reached alike.
@@ -75,4 +75,4 @@ MappingComparison compare_mapping(const TableJob& job, const std::string& scope,
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

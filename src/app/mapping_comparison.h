@@ -6,7 +6,7 @@
 #include "app/runner.h"
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 struct MappingComparison {
   TableResult table;
@@ -18,4 +18,4 @@ struct MappingComparison {
 MappingComparison compare_mapping(const TableJob& job, const std::string& scope, Store& store,
                                   Runner& runner);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

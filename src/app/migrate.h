@@ -7,7 +7,7 @@
 #include "schema/migrate/outcome.h"
 #include "schema/migrate/runner.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 
 using MigrateOutcome = schema::migrate::Outcome;
 
@@ -36,4 +36,4 @@ void run_migrations(const MigrationTarget& target, const TravelRequest& request,
                     MigrateOutcome& outcome);
 void read_migration_status(const MigrationTarget& target, MigrateOutcome& outcome);
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

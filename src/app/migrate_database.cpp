@@ -6,7 +6,7 @@
 #include "schema/migrate/checkpoint.h"
 #include "schema/model/snapshot_file.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 namespace {
 
 namespace migrate = schema::migrate;
@@ -115,4 +115,4 @@ void read_migration_status(const MigrationTarget& target, MigrateOutcome& outcom
       counts[State::applied] == outcome.standings.size() ? Verdict::match : Verdict::mismatch;
 }
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

@@ -8,7 +8,7 @@
 #include "schema/migrate/checkpoint.h"
 #include "schema/model/snapshot_file.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 namespace {
 
 namespace migrate = schema::migrate;
@@ -128,4 +128,4 @@ void check_migrations(const MigrationTarget& target, MigrateOutcome& outcome) {
                       : "the result is not the declared schema; run `lockstep migrate make NAME`.");
 }
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

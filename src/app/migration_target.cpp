@@ -9,7 +9,7 @@
 #include "schema/migrate/checkpoint.h"
 #include "schema/model/snapshot_file.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 
 namespace fs = std::filesystem;
 namespace migrate = schema::migrate;
@@ -149,4 +149,4 @@ std::vector<MigratedDatabase> choose_databases(const Contract& contract,
   return chosen;
 }
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

@@ -9,7 +9,7 @@
 #include "schema/migrate/migration.h"
 #include "schema/states/state.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 
 // What the command line says; it overrules the file.
 struct MigrateOptions {
@@ -62,4 +62,4 @@ class MigrationTarget {
 std::vector<MigratedDatabase> choose_databases(const Contract& contract,
                                                const MigrateOptions& options);
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

@@ -8,7 +8,7 @@
 #include "source/location.h"
 #include "store/saved_mappings.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -208,4 +208,4 @@ void record_configuration(Mapping mapping, const Both<std::string>& locations,
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

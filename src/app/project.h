@@ -11,7 +11,7 @@
 #include "config/contract.h"
 #include "store/runs.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 using SensitiveFields = std::map<std::string, std::set<std::string>>;  // By mapping.
 
@@ -83,4 +83,4 @@ std::string without_login(const std::string& location);
 // Sets what a report needs to say how the table was compared.
 void record_configuration(Mapping mapping, const Both<std::string>& locations, TableResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -7,7 +7,7 @@
 #include "base/cancellation.h"
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // A table without a partner of its own name may have one of another style.
@@ -187,4 +187,4 @@ std::string contract_text(const Proposal& proposal, const ConnectionMap& connect
   return to_yaml(document);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -8,7 +8,7 @@
 #include "config/contract.h"
 #include "report/proposal_report.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 struct ProposalRequest {
   Both<std::string> locations;
@@ -32,4 +32,4 @@ Node mappings_node(const Proposal& proposal, const ConnectionMap& connections);
 // A new mapping file.
 std::string contract_text(const Proposal& proposal, const ConnectionMap& connections);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -4,7 +4,7 @@
 #include "rows/recheck/recheck.h"
 #include "store/mismatches.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // Why looking up keys can never turn this result into a match.
@@ -125,4 +125,4 @@ RunResult recheck_run(Project& project, const RunSelection& selection, const Run
   return result;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -2,11 +2,11 @@
 
 #include "app/project.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // Retests the open keys of a run, and records those that are resolved. The result is a match only
 // if nothing in the selection stays open.
 RunResult recheck_run(Project& project, const RunSelection& selection, const RunSettings& settings,
                       Progress& progress);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -11,7 +11,7 @@
 #include "sql/writer.h"
 #include "store/mismatches.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 void refuse_unless_repairable(const TableResult& stored) {
@@ -175,4 +175,4 @@ Notice apply_repair(Repair& repair, SessionOptions session) {
   return {"REPAIRED", fmt::format("wrote and read back {}", count_of(repair.statements(), "row"))};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -6,7 +6,7 @@
 #include "app/project.h"
 #include "rows/repair/table_repair.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 inline constexpr uint64_t kMostRepairedRows = 1'000'000;
 
@@ -35,4 +35,4 @@ Repair prepare_repair(Project& project, const RepairRequest& request, RunSetting
 // fails undoes them all. Returns a notice of what was done.
 Notice apply_repair(Repair& repair, SessionOptions session);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

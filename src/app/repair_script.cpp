@@ -5,7 +5,7 @@
 #include "rows/repair/foreign_keys.h"
 #include "rows/repair/ordering.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // Dialects escape such characters in values, so these are in a name or a filter.
@@ -71,4 +71,4 @@ void withhold_unprintable(Repair& repair) {
   withhold_for_foreign_keys(repair.tables);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -4,7 +4,7 @@
 
 #include "app/repair.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // For the engine's own client. Throws SENSITIVE_VALUES unless those are wanted.
 std::string repair_script(Repair& repair, bool with_sensitive_values);
@@ -13,4 +13,4 @@ std::string repair_script(Repair& repair, bool with_sensitive_values);
 // its engine has no other way to spell a name.
 void withhold_unprintable(Repair& repair);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

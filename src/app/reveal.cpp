@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "store/mismatches.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 std::vector<WrittenKeyPart> parse_key(const std::string& text) {
@@ -94,4 +94,4 @@ RowView reveal_row(Project& project, const RunSelection& selection, const std::s
   return std::move(views[0]);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -10,7 +10,7 @@
 #include "store/baselines.h"
 #include "store/run_writer.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // Covers what decides a result, and not how or when it is reached.
@@ -216,4 +216,4 @@ RunResult run_mappings(Project& project, const RunRequest& request, const RunSet
   return result;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -7,7 +7,7 @@
 #include "app/project.h"
 #include "rows/gate.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 struct RunRequest {
   std::vector<std::string> mappings;  // None is all.
@@ -27,4 +27,4 @@ struct RunRequest {
 RunResult run_mappings(Project& project, const RunRequest& request, const RunSettings& settings,
                        Progress& progress);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

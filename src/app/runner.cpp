@@ -10,7 +10,7 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 constexpr auto kFirstRetryDelay = std::chrono::milliseconds(400);
@@ -228,4 +228,4 @@ Both<std::string> names_of(const TableJob& job) {
   return names;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

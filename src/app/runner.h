@@ -10,7 +10,7 @@
 #include "rows/result.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 inline constexpr size_t kSmallestMemory = size_t{64} << 10;
 
@@ -86,4 +86,4 @@ TableResult blank_result(const TableJob& job);
 // How results name the job's two sides.
 Both<std::string> names_of(const TableJob& job);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -3,7 +3,7 @@
 #include "schema/across/losses.h"
 #include "schema/model/snapshot_file.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 
 schema::Plan diff_schemas(const SchemaDiffRequest& request) {
   schema::StateReader reader(request.states);
@@ -36,4 +36,4 @@ SchemaSnapshot snapshot_schema(const std::string& state, const schema::StateOpti
   return {.json = std::move(json), .notices = reader.notices()};
 }
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

@@ -6,7 +6,7 @@
 #include "schema/diff/comparison.h"
 #include "schema/states/state.h"
 
-namespace lockstep::app {
+namespace lockstep::inline app {
 
 struct SchemaDiffRequest {
   std::string from;
@@ -29,4 +29,4 @@ struct SchemaSnapshot {
 
 SchemaSnapshot snapshot_schema(const std::string& state, const schema::StateOptions& options);
 
-}  // namespace lockstep::app
+}  // namespace lockstep::inline app

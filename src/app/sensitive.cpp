@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // A field may name its column in any case.
@@ -46,4 +46,4 @@ void withhold_sensitive(Project& project, std::vector<TableResult>& tables) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

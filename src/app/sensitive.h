@@ -4,9 +4,9 @@
 
 #include "app/project.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // Takes from stored results the values of fields that have been declared sensitive since their run.
 void withhold_sensitive(Project& project, std::vector<TableResult>& tables);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

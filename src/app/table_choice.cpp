@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 using Directories = Both<const TableDirectory*>;
@@ -105,4 +105,4 @@ std::vector<Both<std::string>> choose_tables(const DiffRequest& request,
   return pairs;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -5,7 +5,7 @@
 
 #include "app/diff.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // The pairs of tables that a request means. The target's name is empty for a table without a
 // partner, and `notices` gets what is to be said of the tables that are left out.
@@ -18,4 +18,4 @@ std::vector<Both<std::string>> choose_all_tables(const Both<const TableDirectory
                                                  const std::vector<std::string>& excluded_globs,
                                                  std::vector<Notice>& notices);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

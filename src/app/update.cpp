@@ -8,7 +8,7 @@
 #include "config/variables.h"
 #include "source/location.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 namespace {
 
 // Where mappings are wanted.
@@ -154,4 +154,4 @@ std::string updated_contract_text(const std::string& text, const Proposal& propo
   return append_to_section(append_to_section(text, mappings), excluded);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -5,7 +5,7 @@
 #include "app/project.h"
 #include "app/propose.h"
 
-namespace lockstep {
+namespace lockstep::inline app {
 
 // Proposes mappings for the source tables that have none and that the file does not exclude.
 // `request` has the locations as they were typed: each is one of the file's or a connection's name.
@@ -17,4 +17,4 @@ Proposal propose_update(Project& project, const ProposalRequest& request,
 // The mapping file `text` with the proposal added, and nothing else changed.
 std::string updated_contract_text(const std::string& text, const Proposal& proposal);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline app

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 std::atomic<bool> any_abandoned = false;
@@ -23,4 +23,4 @@ void exit_if_threads_were_abandoned(int exit_code) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -5,7 +5,7 @@
 
 #include "base/cancellation.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // Lets go of a thread that may be stuck in a database's client library.
 void abandon_thread(std::jthread thread);
@@ -30,4 +30,4 @@ auto call_unless_cancelled(const std::stop_token& stop, Call call) {
 // libraries' destructors under it.
 void exit_if_threads_were_abandoned(int exit_code);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

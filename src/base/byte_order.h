@@ -4,7 +4,7 @@
 #include <concepts>
 #include <cstdint>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // The readers of MySQL's and ClickHouse's formats copy numbers as they come.
 static_assert(std::endian::native == std::endian::little, "Lockstep needs a little-endian machine");
@@ -21,4 +21,4 @@ constexpr Number big_endian(Number number) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

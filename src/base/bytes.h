@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // Most values are so short that calling memcpy costs more than the copy. Two moves of a fixed
 // width, which may overlap each other, cover any size up to twice that width.
@@ -121,4 +121,4 @@ class ByteReader {
   std::string_view rest_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

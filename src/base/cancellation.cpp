@@ -8,7 +8,7 @@
 
 #include "base/verdict.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 Error cancelled_error() { return make_error(kCancelled, "cancelled before the work was done"); }
 
@@ -52,4 +52,4 @@ std::stop_token stop_on_signals() {
   return source.get_token();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 inline constexpr const char* kCancelled = "CANCELLED";
 
@@ -39,4 +39,4 @@ class ChildStop {
 // signal ends the process at once. Call it once, before any other thread starts.
 std::stop_token stop_on_signals();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -13,7 +13,7 @@
 #include "base/platform.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 constexpr int kResultDescriptor = 3;
@@ -134,4 +134,4 @@ std::string environment_variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

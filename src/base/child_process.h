@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 struct Account {
   uid_t user;
@@ -51,4 +51,4 @@ std::optional<std::string> find_program(const std::string& name);
 // Empty if the variable is not set.
 std::string environment_variable(const char* name);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 // docs/codes.md is made from this table; see tests/base/codes_test.cpp.
@@ -197,4 +197,4 @@ const Code* find_code(std::string_view name) {
   return found == kCodes.end() ? nullptr : &*found;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

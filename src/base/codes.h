@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 enum class CodeKind {
   refusal,            // An error of the class `config`.
@@ -24,4 +24,4 @@ std::span<const Code> all_codes();
 // Null for a name that is no code.
 const Code* find_code(std::string_view name);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

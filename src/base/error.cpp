@@ -7,7 +7,7 @@
 #include "base/codes.h"
 #include "base/secrets.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 ErrorClass class_of(std::string_view name) {
@@ -46,4 +46,4 @@ Error current_error() {
 
 std::string errno_text() { return std::generic_category().message(errno); }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

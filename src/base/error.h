@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 enum class ErrorClass {
   config,   // A retry cannot help: the user has to change something.
@@ -49,4 +49,4 @@ Error current_error();
 // The text of the calling thread's `errno`.
 std::string errno_text();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

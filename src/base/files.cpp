@@ -12,7 +12,7 @@
 #include "base/handle.h"
 #include "base/quantities.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 bool write_all(int descriptor, std::string_view content) {
@@ -83,4 +83,4 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

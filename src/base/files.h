@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // The bytes of a file. One that is missing, unreadable or longer than `limit` is refused.
 std::string read_file(const std::string& path, size_t limit);
@@ -31,4 +31,4 @@ class TemporaryFolder {
   std::string path_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 template <auto Release>
 struct Releaser {
@@ -42,4 +42,4 @@ class FileDescriptor {
   int descriptor_ = -1;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 void append_json_string(std::string_view text, std::string& out) {
   out += '"';
@@ -89,4 +89,4 @@ void JsonWriter::begin_item() {
 
 void JsonWriter::break_line() { text_.append(1, '\n').append(depth_ * 2, ' '); }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

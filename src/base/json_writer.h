@@ -8,7 +8,7 @@
 
 #include "base/verdict.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // Appends `text` as a JSON string. A byte that is not UTF-8 is written as the text \xNN.
 void append_json_string(std::string_view text, std::string& out);
@@ -77,4 +77,4 @@ class JsonWriter {
   bool after_key_ = false;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 bool wants_colour(std::FILE* file) {
@@ -66,4 +66,4 @@ void print_message(std::string_view text) {
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -7,7 +7,7 @@
 
 #include "base/handle.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 enum class Colour { bold, dim, red, green, yellow };
 
@@ -49,4 +49,4 @@ void print_text(std::string_view text);
 // Writes one line to standard error, with control characters escaped. Thread-safe.
 void print_message(std::string_view text);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

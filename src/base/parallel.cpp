@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 void run_together(size_t count, const std::function<void(size_t)>& task,
                   const std::function<void()>& on_failure) {
@@ -37,4 +37,4 @@ void run_together(size_t count, const std::function<void(size_t)>& task,
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

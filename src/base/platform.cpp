@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #endif
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 #ifdef __APPLE__
 
@@ -35,4 +35,4 @@ ShortPath::ShortPath(const std::string& folder)
 
 #endif
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

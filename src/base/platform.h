@@ -7,7 +7,7 @@
 #include "base/handle.h"
 
 // All that differs between operating systems.
-namespace lockstep {
+namespace lockstep::inline base {
 
 // For a child between fork and exec: it gets `signal` when its parent dies. macOS has no such call,
 // so there a child outlives a parent that is killed.
@@ -31,4 +31,4 @@ class ShortPath {
   std::string text_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // How far a run is. Workers add to it and anyone may read it.
 struct Progress {
@@ -13,4 +13,4 @@ struct Progress {
   std::atomic<uint64_t> tables_total = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 struct Unit {
@@ -89,4 +89,4 @@ std::string format_duration(std::chrono::milliseconds duration) {
   return fmt::format("{}h {:02}m", seconds / 3600, seconds % 3600 / 60);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

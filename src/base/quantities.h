@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // The parsers throw INVALID_OPTION with the accepted forms.
 
@@ -26,4 +26,4 @@ std::string count_of(uint64_t count, std::string_view noun);
 // "350ms", "1.2s", "3m 05s", "2h 10m".
 std::string format_duration(std::chrono::milliseconds duration);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 constexpr std::string_view kMask = "***";
@@ -80,4 +80,4 @@ std::string mask_passwords(std::string_view text) {
   return masked;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

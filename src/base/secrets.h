@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // Whether a URL option or connection-string attribute of this name holds a secret.
 bool is_secret_name(std::string_view name);
@@ -11,4 +11,4 @@ bool is_secret_name(std::string_view name);
 // `text` with "***" in place of each URL's password and of each `password=...` or the like.
 std::string mask_passwords(std::string_view text);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

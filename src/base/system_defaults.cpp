@@ -8,7 +8,7 @@
 
 #include "base/child_process.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 constexpr bool kHasOwnLibraries = LOCKSTEP_OWN_LIBRARIES;
@@ -51,4 +51,4 @@ std::string trusted_certificates() {
   return kHasOwnLibraries ? environment_variable("SSL_CERT_FILE") : "";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // Libraries from conda-forge look for certificates, ODBC drivers and plugins in the folder where
 // they were installed, which may be on another machine. This points them at this machine's instead,
@@ -12,4 +12,4 @@ void adopt_system_defaults();
 // The file of trusted certificates for libcurl, which reads no variable. Empty for its own default.
 std::string trusted_certificates();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <numeric>
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
@@ -133,4 +133,4 @@ std::string suggest(std::string_view name, const std::vector<std::string>& candi
   return nearest == nullptr ? "" : "; did you mean '" + *nearest + "'?";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

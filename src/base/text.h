@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // Space, tab, LF, VT, FF and CR. Unicode's other spaces are not among them.
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -51,4 +51,4 @@ bool matches_glob(const std::string& pattern, const std::string& text);
 // "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if none is near.
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 namespace {
 
 std::string escape(const CodePoint& character) {
@@ -111,4 +111,4 @@ std::string printable_lines(std::string_view text) {
   return join(lines, "\n");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 struct CodePoint {
   char32_t value;  // The first byte itself where `valid` is false.
@@ -28,4 +28,4 @@ std::string printable(std::string_view text);
 // The same, for text whose own line breaks are kept.
 std::string printable_lines(std::string_view text);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

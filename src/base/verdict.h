@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 // The values are the exit codes. Over several results the highest wins.
 enum class Verdict { match = 0, mismatch = 1, refused = 2, failed = 3 };
@@ -36,4 +36,4 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

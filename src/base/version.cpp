@@ -1,6 +1,6 @@
 #include "base/version.h"
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 std::string_view program_version() { return LOCKSTEP_VERSION; }
 
@@ -12,4 +12,4 @@ std::vector<std::string_view> features_left_out() {
   return features;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -3,11 +3,11 @@
 #include <string_view>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline base {
 
 std::string_view program_version();
 
 // What this build cannot do for lack of a library, each with the library's name.
 std::vector<std::string_view> features_left_out();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline base

@@ -6,7 +6,7 @@
 #include "config/members.h"
 #include "config/migrations.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 constexpr const char* kFormat = "1";
@@ -93,4 +93,4 @@ Node contract_node(const Contract& contract) {
 
 std::string_view contract_schema() { return kSchema; }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

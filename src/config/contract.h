@@ -6,7 +6,7 @@
 #include "config/mapping.h"
 #include "config/server_settings.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 inline constexpr const char* kContractFile = "lockstep.yaml";
 
@@ -32,4 +32,4 @@ Node contract_node(const Contract& contract);
 // The JSON Schema of the file, for editors.
 std::string_view contract_schema();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

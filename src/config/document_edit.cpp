@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 constexpr size_t kNowhere = std::string::npos;
@@ -231,4 +231,4 @@ std::string append_to_section(const std::string& text, const Node& additions) {
   return edited;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

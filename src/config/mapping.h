@@ -7,7 +7,7 @@
 #include "config/node.h"
 #include "rows/options.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 // Locations by name, as they are written: with their variables unexpanded.
 using ConnectionMap = std::map<std::string, std::string>;
@@ -40,4 +40,4 @@ FieldOptions read_field(const Node& node);
 Node mapping_node(const Mapping& mapping);
 Node field_node(const FieldOptions& field);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -8,7 +8,7 @@
 #include "config/schedule.h"
 #include "rows/gate.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 constexpr size_t kLongestName = 300;
@@ -156,4 +156,4 @@ Mapping read_mapping(const Node& node, const ConnectionMap& connections) {
   return mapping;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -1,6 +1,6 @@
 #include "config/mapping.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 // Each adds a member unless the value is the default.
@@ -101,4 +101,4 @@ Node mapping_node(const Mapping& mapping) {
   return node;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

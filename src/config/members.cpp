@@ -5,7 +5,7 @@
 #include "base/quantities.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 Members::Members(const Node& map) : map_(map) { entries_of(&map); }
 
@@ -98,4 +98,4 @@ const std::string& scalar_of(const Node& node) {
   return node.scalar;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -7,7 +7,7 @@
 
 #include "config/node.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 // Reads a map strictly. Ask for every member that it may have, then call `refuse_others`. A member
 // that is absent leaves its target alone, and an error names the line.
@@ -54,4 +54,4 @@ const std::vector<Node>& entries_of(const Node* map);
 
 const std::string& scalar_of(const Node& node);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

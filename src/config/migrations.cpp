@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "config/members.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 constexpr std::array<std::pair<const char*, std::string MigratedDatabase::*>, 8> kTexts{{
@@ -56,4 +56,4 @@ std::vector<MigratedDatabase> read_migrated_databases(const Node& document,
   return databases;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -5,7 +5,7 @@
 
 #include "config/mapping.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 // One entry under `migrations`, as it is written.
 struct MigratedDatabase {
@@ -26,4 +26,4 @@ struct MigratedDatabase {
 std::vector<MigratedDatabase> read_migrated_databases(const Node& document,
                                                       const ConnectionMap& connections);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

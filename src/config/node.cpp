@@ -4,7 +4,7 @@
 
 #include "base/json_writer.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 void write(const Node& node, JsonWriter& json) {
@@ -73,4 +73,4 @@ Error located(const Error& error, const Node& node) {
   return node.line == 0 ? error : error.within(fmt::format("line {}", node.line));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

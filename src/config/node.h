@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 inline constexpr size_t kLargestDocument = size_t{16} << 20;
 inline constexpr size_t kDeepestDocument = 32;
@@ -51,4 +51,4 @@ Error invalid_at(const Node& node, std::string_view message);
 // `error` with the node's line before its message.
 Error located(const Error& error, const Node& node);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 struct Field {
@@ -103,4 +103,4 @@ std::optional<int64_t> Schedule::search(int64_t seconds) const {
   return std::nullopt;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

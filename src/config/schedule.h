@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 // A cron expression, read in UTC: minute, hour, day of the month, month and day of the week, or a
 // word such as @hourly.
@@ -30,4 +30,4 @@ class Schedule {
   bool either_day_ = false;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -3,7 +3,7 @@
 #include "base/quantities.h"
 #include "config/members.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 ServerSettings read_server_settings(const Node& node) {
   ServerSettings settings;
@@ -30,4 +30,4 @@ ServerSettings read_server_settings(const Node& node) {
   return settings;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -6,7 +6,7 @@
 
 #include "config/node.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 // The `server` section of the mapping file. Its variables are not expanded yet.
 struct ServerSettings {
@@ -21,4 +21,4 @@ struct ServerSettings {
 
 ServerSettings read_server_settings(const Node& node);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "source/location.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 namespace fs = std::filesystem;
@@ -96,4 +96,4 @@ std::string location_for_file(const std::string& typed, const std::string& folde
   return shown;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

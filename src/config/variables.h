@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace lockstep {
+namespace lockstep::inline config {
 
 // `written` with the environment's value in place of each ${NAME}. Throws UNSET_VARIABLE.
 std::string expand_variables(const std::string& written);
@@ -17,4 +17,4 @@ std::string resolve_location(const std::string& written, const std::string& fold
 std::string location_for_file(const std::string& typed, const std::string& folder,
                               const std::string& variable);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -14,7 +14,7 @@
 #include "base/utf8.h"
 #include "config/node.h"
 
-namespace lockstep {
+namespace lockstep::inline config {
 namespace {
 
 Error too_deep() {
@@ -281,4 +281,4 @@ std::string to_yaml(const Node& node) {
   return std::string(out.c_str(), out.size()) + '\n';
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline config

@@ -6,7 +6,7 @@
 #include "engines/sqlite/engine.h"
 #include "engines/trino/engine.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 const std::vector<Engine>& engines() {
   static const std::vector<Engine> all{
@@ -16,4 +16,4 @@ const std::vector<Engine>& engines() {
   return all;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 size_t visible_width(std::string_view cell) {
@@ -39,4 +39,4 @@ void Columns::write(Output& output) {
   lines_.clear();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

@@ -5,7 +5,7 @@
 
 #include "base/output.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // Lines of cells that are padded so that each column lines up. Cells must be printable already;
 // their colour codes take no room. A line's last cell widens no column.
@@ -26,4 +26,4 @@ class Columns {
   std::vector<size_t> right_aligned_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

@@ -7,7 +7,7 @@
 #include "report/columns.h"
 #include "source/verification.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 using conformance::Check;
@@ -117,4 +117,4 @@ void write_suite_json(const SuiteResult& result, Output& output) {
   output.write(json.end_array().end_object().take() + '\n');
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

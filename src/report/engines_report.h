@@ -3,7 +3,7 @@
 #include "base/output.h"
 #include "sql/conformance/suite.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // The verification matrix. The Markdown is the table of docs/engines.md.
 void write_matrix_text(Output& output);
@@ -13,4 +13,4 @@ void write_matrix_json(Output& output);
 void write_suite_text(const conformance::SuiteResult& result, Output& output);
 void write_suite_json(const conformance::SuiteResult& result, Output& output);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

@@ -4,7 +4,7 @@
 
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 constexpr std::string_view kEllipsis = "…";
@@ -61,4 +61,4 @@ Both<Excerpt> excerpts(const Both<std::string_view>& texts, size_t width) {
   return parts;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

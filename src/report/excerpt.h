@@ -6,7 +6,7 @@
 
 #include "rows/side.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // One of two differing texts, in three parts that split no character.
 struct Excerpt {
@@ -22,4 +22,4 @@ Both<Excerpt> excerpts(const Both<std::string_view>& texts, size_t width);
 // At most `width` characters from the start, and an ellipsis if there were more.
 std::string shortened(std::string_view text, size_t width);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

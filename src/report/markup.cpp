@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 std::string with_entities(std::string text) {
@@ -26,4 +26,4 @@ std::string escape_markup_lines(std::string_view text) {
   return with_entities(printable_lines(text));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

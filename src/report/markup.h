@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // Text for HTML or XML, in an element or a quoted attribute. Characters that XML forbids or a
 // reader cannot see are spelt out, as on a terminal.
@@ -12,4 +12,4 @@ std::string escape_markup(std::string_view text);
 // The same, for text whose own line breaks are kept.
 std::string escape_markup_lines(std::string_view text);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

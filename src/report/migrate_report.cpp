@@ -9,7 +9,7 @@
 #include "report/columns.h"
 #include "report/schema_report.h"
 
-namespace lockstep::report {
+namespace lockstep::inline report {
 namespace {
 
 using schema::migrate::Event;
@@ -116,4 +116,4 @@ Verdict verdict_of(const std::vector<Outcome>& outcomes) {
   return std::ranges::max_element(outcomes, {}, &Outcome::verdict)->verdict;
 }
 
-}  // namespace lockstep::report
+}  // namespace lockstep::inline report

@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "schema/migrate/outcome.h"
 
-namespace lockstep::report {
+namespace lockstep::inline report {
 
 // The error is left to the caller.
 void write_outcome_text(const schema::migrate::Outcome& outcome, Output& output);
@@ -15,4 +15,4 @@ void write_outcomes_json(const std::vector<schema::migrate::Outcome>& outcomes, 
 // The highest of them.
 Verdict verdict_of(const std::vector<schema::migrate::Outcome>& outcomes);
 
-}  // namespace lockstep::report
+}  // namespace lockstep::inline report

@@ -4,7 +4,7 @@
 #include "report/columns.h"
 #include "report/rows_text.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 void write_proposal_text(const Proposal& proposal, Output& output) {
   for (const auto& [mapping, advice] : proposal.mappings) {
@@ -47,4 +47,4 @@ void write_proposal_members(const Proposal& proposal, JsonWriter& json) {
   json.end_array();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

@@ -7,7 +7,7 @@
 #include "config/mapping.h"
 #include "rows/plan/advice.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 struct ProposedMapping {
   Mapping mapping;
@@ -25,4 +25,4 @@ void write_proposal_text(const Proposal& proposal, Output& output);
 // Into an object that the caller has begun.
 void write_proposal_members(const Proposal& proposal, JsonWriter& json);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

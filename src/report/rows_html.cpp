@@ -11,7 +11,7 @@
 #include "report/rows_text.h"
 #include "report/wording.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 constexpr size_t kHtmlValueWidth = 160;
@@ -240,4 +240,4 @@ void write_rows_html(const RunResult& result, Output& output) {
   output.write("</body>\n</html>\n");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

@@ -3,9 +3,9 @@
 #include "base/output.h"
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // One page that loads nothing and runs no script.
 void write_rows_html(const RunResult& result, Output& output);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

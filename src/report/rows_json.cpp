@@ -4,7 +4,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 // The run, its tables, a table, and that table's lists.
@@ -196,4 +196,4 @@ void write_rows_json_lines(const RunResult& result, Output& output) {
   end_line();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

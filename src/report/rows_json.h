@@ -7,7 +7,7 @@
 #include "base/output.h"
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 void write_rows_json(const RunResult& result, Output& output);
 
@@ -29,4 +29,4 @@ void write_table_members(const TableResult& table, JsonWriter& json);
 void write_difference_members(const Difference& difference,
                               const std::vector<std::string>& key_names, JsonWriter& json);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

@@ -7,7 +7,7 @@
 #include "report/rows_text.h"
 #include "report/wording.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 std::string in_seconds(std::chrono::milliseconds time) {
@@ -100,4 +100,4 @@ void write_rows_junit(const RunResult& result, Output& output) {
   output.write("  </testsuite>\n</testsuites>\n");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

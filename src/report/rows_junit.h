@@ -3,10 +3,10 @@
 #include "base/output.h"
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // A test case for each table: a mismatch is a failure, and a refusal or failure is an error.
 // A notice of the whole run that it fails on is one more case.
 void write_rows_junit(const RunResult& result, Output& output);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

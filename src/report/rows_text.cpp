@@ -7,7 +7,7 @@
 #include "report/excerpt.h"
 #include "report/wording.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 constexpr size_t kValueWidth = 40;
@@ -148,4 +148,4 @@ void write_rows_text(const RunResult& result, Output& output) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

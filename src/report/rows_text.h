@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // A line per table, then each table's causes and differences, then the outcome.
 void write_rows_text(const RunResult& result, Output& output);
@@ -24,4 +24,4 @@ std::string paint_verdict(Verdict verdict, const Output& output);
 // they could be misread.
 Both<std::string> value_cells(const Both<std::optional<std::string>>& values, const Output& output);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

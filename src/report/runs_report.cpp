@@ -9,7 +9,7 @@
 #include "report/rows_text.h"
 #include "report/wording.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 constexpr size_t kMappingsWidth = 60;
@@ -131,4 +131,4 @@ void write_row_view_members(const RowView& view, JsonWriter& json) {
   json.end_array();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

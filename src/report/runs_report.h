@@ -7,7 +7,7 @@
 #include "rows/recheck/row_view.h"
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // A line for each stored run.
 void write_run_list_text(const std::vector<RunResult>& runs, Output& output);
@@ -20,4 +20,4 @@ void write_row_view_text(const RowView& view, Output& output);
 // Into an object that the caller has begun.
 void write_row_view_members(const RowView& view, JsonWriter& json);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

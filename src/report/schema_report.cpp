@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-namespace lockstep::report {
+namespace lockstep::inline report {
 namespace {
 
 using schema::Operation;
@@ -189,4 +189,4 @@ void write_plan_sql(const Plan& plan, Output& output) {
   }
 }
 
-}  // namespace lockstep::report
+}  // namespace lockstep::inline report

@@ -8,7 +8,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 namespace {
 
 // Whether it would match but for a notice that it failed on.
@@ -170,4 +170,4 @@ std::string describe_key(const Difference& difference, const TableResult& table)
   return text + " (target " + join(others, ", ") + ')';
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

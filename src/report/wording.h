@@ -4,7 +4,7 @@
 
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline report {
 
 // Phrases that the text, JUnit and HTML reports share.
 
@@ -40,4 +40,4 @@ std::string_view describe_status(const Difference& difference);
 // RFC 3339, to the second, of milliseconds from 1970.
 std::string describe_time(int64_t milliseconds);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline report

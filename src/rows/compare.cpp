@@ -4,7 +4,7 @@
 #include "rows/recheck/recheck.h"
 #include "rows/strategy.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 void add_notices(const std::vector<Notice>& notices, TableResult& result) {
@@ -71,4 +71,4 @@ void compare_tables_since(const Baseline& baseline, const Connections& connectio
   result.limit_listing(workspace.limit);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "rows/result.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Compares one pair of tables into `result`. If it throws, the result holds only what was settled
 // before any row was read, and the connections must be discarded.
@@ -20,4 +20,4 @@ void compare_tables_since(const Baseline& baseline, const Connections& connectio
                           const CompareOptions& options, const Workspace& workspace,
                           TableResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -4,7 +4,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 std::string_view to_string(DifferenceKind kind) {
   if (kind == DifferenceKind::changed) {
@@ -29,4 +29,4 @@ std::string Difference::shown_key(Side side) const {
   return pack(shown);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

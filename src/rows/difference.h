@@ -9,7 +9,7 @@
 #include "rows/side.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 enum class DifferenceKind : uint8_t { missing_in_target, missing_in_source, changed };
 
@@ -49,4 +49,4 @@ using DifferenceVisitor = std::function<void(const Difference&)>;
 // Visits differences in key order. May be called again.
 using DifferenceSource = std::function<void(const DifferenceVisitor&)>;
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -2,7 +2,7 @@
 
 #include "base/cancellation.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // All of a difference but its key.
@@ -112,4 +112,4 @@ void DifferenceSpool::for_each(const DifferenceVisitor& visit) const {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -8,7 +8,7 @@
 #include "rows/stream/record_sorter.h"
 #include "rows/workspace.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Takes differences in any order and gives back the first `limit` in key order. Past its share of
 // memory it keeps them on disk.
@@ -49,4 +49,4 @@ class DifferenceSpool {
   RecordSorter sorter_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

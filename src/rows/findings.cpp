@@ -6,7 +6,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Keys order numbers by their decimals, so a float's bits cannot stand in for them.
@@ -190,4 +190,4 @@ void describe_plan(const Plan& plan, TableResult& result) {
   result.compared_scope = compared_scope_of(plan);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -10,7 +10,7 @@
 #include "rows/row_comparer.h"
 #include "rows/row_encoder.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 struct RecheckedRow;
 
@@ -65,4 +65,4 @@ class Findings {
 // Sets what the plan settles before any row is read.
 void describe_plan(const Plan& plan, TableResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

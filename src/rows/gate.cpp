@@ -5,7 +5,7 @@
 #include "base/codes.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 std::vector<std::string> notice_codes() {
@@ -50,4 +50,4 @@ void Gate::judge(TableResult& table) const {
 
 void Gate::judge(RunResult& run) const { run.failed_on = given_in(run.notices); }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The codes of the notices that turn a match into a mismatch: `--fail-on`.
 class Gate {
@@ -30,4 +30,4 @@ class Gate {
   std::vector<std::string> codes_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "value/reading.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 std::optional<Value> native_text(const Value& text, const ColumnType& type, std::string& storage) {
@@ -192,4 +192,4 @@ Value TargetValue::from_moment(Value canonical) const {
   return canonical;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "rows/plan/plan.h"
 #include "value/canonicalizer.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The way back from canonical values to what a column holds. Results may point into `storage`.
 
@@ -38,4 +38,4 @@ class TargetValue {
   std::string storage_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "sql/dialect.h"
 #include "value/tolerance.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 std::string_view to_string(Strategy strategy) {
   if (strategy == Strategy::automatic) {
@@ -87,4 +87,4 @@ void validate(const CompareOptions& options) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

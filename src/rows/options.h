@@ -13,7 +13,7 @@
 #include "value/form.h"
 #include "value/key.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The ranges of settings, for the command line and the mapping file alike.
 inline constexpr int kLargestScale = 1000;
@@ -88,4 +88,4 @@ void validate_key_field(const std::string& column, const FieldOptions& field,
 // The checks that need no database.
 void validate(const CompareOptions& options);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 uint64_t& Counts::of(DifferenceKind kind) {
   if (kind == DifferenceKind::changed) {
@@ -87,4 +87,4 @@ std::optional<Error> RunResult::error() const {
   return deciding == tables.end() ? std::nullopt : deciding->error;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -14,7 +14,7 @@
 #include "rows/plan/compared_scope.h"
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What explains a group of differences.
 struct Cause {
@@ -137,4 +137,4 @@ struct RunResult {
   std::optional<Error> error() const;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -2,7 +2,7 @@
 
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 RowComparer::RowComparer(const Plan& plan) : plan_(plan) {
   for (const PlannedColumn& column : plan.columns) {
@@ -33,4 +33,4 @@ RowComparer::Outcome RowComparer::compare(const Both<Row>& rows) {
   return tolerated ? Outcome::within_tolerance : Outcome::equal;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

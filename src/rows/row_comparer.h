@@ -5,7 +5,7 @@
 #include "rows/plan/plan.h"
 #include "value/canonicalizer.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Compares the values of two rows that have one key. This, never a hash, calls a row changed.
 class RowComparer {
@@ -30,4 +30,4 @@ class RowComparer {
   std::vector<Change> changes_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -3,7 +3,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Conversions of a key value that cannot make two values one.
@@ -82,4 +82,4 @@ uint64_t route_of(std::string_view key) {
   return hash64(relaxed.view());
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -8,7 +8,7 @@
 #include "value/canonicalizer.h"
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Turns one side's rows, in the plan's column order, into keys and hashes. It allocates only while
 // its buffers grow. The accessors describe the last row.
@@ -64,4 +64,4 @@ class RowEncoder {
 // partition holds all that the key match needs to know about them.
 uint64_t route_of(std::string_view key);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

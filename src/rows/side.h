@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Unscoped, so that it indexes a Both.
 enum Side : size_t { source_side = 0, target_side = 1 };
@@ -19,4 +19,4 @@ constexpr std::string_view to_string(Side side) {
   return side == source_side ? "source" : "target";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

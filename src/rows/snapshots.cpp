@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 bool compares_with_itself(const Plan& plan) {
@@ -171,4 +171,4 @@ void Snapshots::finish() {
   });
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -10,7 +10,7 @@
 #include "rows/workspace.h"
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 struct Connections {
   Both<RowSource*> sides{};
@@ -68,4 +68,4 @@ class Snapshots {
   Plan plan_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

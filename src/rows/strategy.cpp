@@ -2,7 +2,7 @@
 
 #include "rows/pushdown/bucket_search.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // A limit on pages or on the rate asks for a gentle read, which hashing a whole table is not.
@@ -74,4 +74,4 @@ StreamOutcome compare_by_strategy(Snapshots& snapshots, const CompareOptions& op
                   : compare_streams(snapshots, findings);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

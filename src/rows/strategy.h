@@ -2,7 +2,7 @@
 
 #include "rows/stream/stream.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Compares the rows by the strategy that the options ask for, or else by streaming. It sets the
 // result's strategy, and adds a notice if that is not the one asked for. Pushdown only chooses the
@@ -10,4 +10,4 @@ namespace lockstep {
 StreamOutcome compare_by_strategy(Snapshots& snapshots, const CompareOptions& options,
                                   Findings& findings, TableResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

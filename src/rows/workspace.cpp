@@ -2,7 +2,7 @@
 
 #include "base/cancellation.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 void Throttle::admit(uint64_t rows, uint64_t rows_per_second, const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
@@ -16,4 +16,4 @@ void Throttle::admit(uint64_t rows, uint64_t rows_per_second, const std::stop_to
   sleep_unless_cancelled(wait, stop);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -13,7 +13,7 @@
 #include "rows/side.h"
 #include "rows/stream/spill_file.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Spaces out the rows that all tables read from one side. Thread-safe.
 class Throttle {
@@ -62,4 +62,4 @@ struct Workspace {
   size_t search_memory() const { return memory / 16; }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

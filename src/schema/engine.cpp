@@ -7,12 +7,12 @@
 namespace lockstep::schema {
 namespace {
 
-const Engine& schema_of(const lockstep::Engine* engine, std::string_view what) {
+const Engine& schema_of(const source::Engine* engine, std::string_view what) {
   if (engine != nullptr && engine->schema != nullptr) {
     return *engine->schema;
   }
   std::vector<std::string> names;
-  for (const lockstep::Engine& each : engines()) {
+  for (const source::Engine& each : engines()) {
     if (each.schema != nullptr) {
       names.emplace_back(each.name);
     }
@@ -24,7 +24,7 @@ const Engine& schema_of(const lockstep::Engine* engine, std::string_view what) {
 }  // namespace
 
 const Engine& engine_named(std::string_view name) {
-  const auto found = std::ranges::find(engines(), name, &lockstep::Engine::name);
+  const auto found = std::ranges::find(engines(), name, &source::Engine::name);
   return schema_of(found != engines().end() ? &*found : find_engine(name), name);
 }
 
@@ -33,7 +33,7 @@ const Engine& engine_at(const Location& location) {
 }
 
 bool Engine::accepts(const Location& location) const {
-  const lockstep::Engine* const engine = find_engine(location.scheme);
+  const source::Engine* const engine = find_engine(location.scheme);
   return engine != nullptr && engine->schema == this;
 }
 

@@ -5,7 +5,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 namespace {
 
 // Between braces a semicolon is text, and a closing brace is written twice.
@@ -71,4 +71,4 @@ std::string masked_connection_string(std::string_view text) {
   return mask_passwords(connection_string(attributes));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

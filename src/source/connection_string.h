@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 // One NAME=VALUE of an ODBC connection string.
 struct Attribute {
@@ -22,4 +22,4 @@ std::string connection_string(const std::vector<Attribute>& attributes);
 // With "***" for each secret, and for each part that is no attribute and so may be a secret's end.
 std::string masked_connection_string(std::string_view text);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

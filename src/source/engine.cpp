@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 const Engine* find_engine(std::string_view scheme) {
   const auto found = std::ranges::find_if(engines(), [&](const Engine& engine) {
@@ -39,4 +39,4 @@ std::unique_ptr<RowSource> open_source(const Location& location, const SessionOp
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

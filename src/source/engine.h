@@ -10,13 +10,16 @@
 #include "source/session.h"
 #include "source/verification.h"
 
-namespace lockstep {
-
-namespace schema {
+namespace lockstep::schema {
 class Engine;
 }
+
+namespace lockstep::inline sql {
 class Writer;
 struct ScratchSql;
+}  // namespace lockstep::inline sql
+
+namespace lockstep::inline source {
 
 // One kind of database or file, with all that it can do. Its folder defines it in engine.cpp.
 struct Engine {
@@ -52,4 +55,4 @@ const Engine& engine_for(const Location& location);
 // Its errors name the location.
 std::unique_ptr<RowSource> open_source(const Location& location, const SessionOptions& options);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

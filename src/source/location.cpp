@@ -9,7 +9,7 @@
 #include "source/connection_string.h"
 #include "source/engine.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
@@ -183,4 +183,4 @@ std::string percent_encode(std::string_view text) {
   return encoded;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 // Where a database is. Every part is percent-decoded; a part that the user left out is empty, so
 // that the engine's own defaults apply.
@@ -34,4 +34,4 @@ std::string percent_encode(std::string_view text);
 // Whether a location of this scheme is a local file or folder.
 bool is_file_scheme(std::string_view scheme);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -5,7 +5,7 @@
 
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 // A key that is not text may have any spelling in a file.
 void RowSource::look_up(const Select& select, const std::vector<const Column*>& key,
@@ -41,4 +41,4 @@ Error no_sql_error() {
                     "the other side alone, with --source-where or --target-where");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -10,9 +10,12 @@
 #include "source/table.h"
 #include "value/value.h"
 
-namespace lockstep {
-
+namespace lockstep::inline sql {
 class Connection;
+}
+
+namespace lockstep::inline source {
+
 class RowSource;
 
 // Gets each row of a read. The row and its bytes are valid only during the call.
@@ -87,4 +90,4 @@ class RowSource {
 // For a filter, query or watermark on a source that has no SQL.
 Error no_sql_error();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -3,7 +3,7 @@
 #include "base/quantities.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 void confirm_pin(const Pin& pin, std::string_view reported) {
   if (!equal_ignoring_case(pin.value, reported)) {
@@ -21,4 +21,4 @@ Error stalled_error(const SessionOptions& options) {
                     format_duration(options.stall_timeout));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

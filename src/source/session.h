@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 // Comparisons only ever open read_only sessions, which the engine itself keeps from writing.
 enum class Access { read_only, read_write };
@@ -49,4 +49,4 @@ void confirm_pin(const Pin& pin, std::string_view reported);
 
 Error stalled_error(const SessionOptions& options);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

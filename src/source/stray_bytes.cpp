@@ -1,6 +1,6 @@
 #include "source/stray_bytes.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 std::string stray_mark(const Column& column) { return "\uFFFD" + column.stray_charset + ':'; }
 
@@ -19,4 +19,4 @@ std::optional<std::string_view> stray_hex(const Column& column, const Value& val
   return is_hex ? std::optional(hex) : std::nullopt;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 bool is_own_table(const std::string& name) {
   constexpr std::string_view kPrefix = "lockstep_";
@@ -17,4 +17,4 @@ bool is_own_table(const std::string& name) {
          });
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

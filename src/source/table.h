@@ -8,7 +8,7 @@
 #include "base/verdict.h"
 #include "value/type.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 struct TableName {
   std::string schema;  // Empty on an engine that has none.
@@ -117,4 +117,4 @@ struct Select {
   std::optional<uint64_t> limit;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

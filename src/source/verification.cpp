@@ -4,7 +4,7 @@
 
 #include "source/engine.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 Verification verified_live(std::string_view engine, std::string_view title,
                            std::string_view location, std::string_view tested_on) {
@@ -55,4 +55,4 @@ std::vector<Notice> verification_notices(std::string_view engine) {
                        row.title)}};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

@@ -5,7 +5,7 @@
 
 #include "base/verdict.h"
 
-namespace lockstep {
+namespace lockstep::inline source {
 
 enum class Tested {
   live,  // The conformance suite passes on a real server, in every run of the tests.
@@ -38,4 +38,4 @@ const Verification& verification_of(std::string_view engine);
 // ENGINE_NOT_VERIFIED, or nothing.
 std::vector<Notice> verification_notices(std::string_view engine);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline source

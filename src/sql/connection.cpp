@@ -6,7 +6,7 @@
 #include "sql/page_walk.h"
 #include "sql/repair_target.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 namespace {
 
 void check_user_sql(Connection& connection, std::string_view what, const std::string& bare,
@@ -68,4 +68,4 @@ uint64_t count_rows(Connection& connection, const Select& select) {
   return static_cast<uint64_t>(rows);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -8,7 +8,7 @@
 #include "source/session.h"
 #include "sql/dialect.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 class Pushdown;
 struct RepairTarget;
@@ -59,4 +59,4 @@ Error repair_unsupported_error();
 // How many rows meet the conditions of `select`.
 uint64_t count_rows(Connection& connection, const Select& select);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

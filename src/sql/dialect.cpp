@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 std::string Dialect::quote_name(std::string_view name) const { return enclose(name, '"'); }
 
@@ -80,4 +80,4 @@ Error page_walk_unsupported(const Column& column, std::string_view why) {
                     column.name, why);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -7,7 +7,7 @@
 #include "source/table.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 // How one engine spells the SQL that the shared algorithms need. Stateless and thread-safe.
 class Dialect {
@@ -72,4 +72,4 @@ std::string join_operands(std::vector<std::string> operands, std::string_view se
 
 Error page_walk_unsupported(const Column& column, std::string_view why);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

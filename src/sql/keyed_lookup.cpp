@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 namespace {
 
 // Within every engine's limit on the size of a statement.
@@ -84,4 +84,4 @@ void for_each_lookup(const Dialect& dialect, const Select& select,
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

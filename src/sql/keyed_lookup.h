@@ -6,7 +6,7 @@
 
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 // Whether an index lets the engine find rows by this key without reading the table.
 bool has_index_on(const Table& table, const std::vector<const Column*>& key);
@@ -20,4 +20,4 @@ void for_each_lookup(const Dialect& dialect, const Select& select,
                      const std::vector<const Column*>& key, std::span<const std::string> raw_keys,
                      const std::function<void(const Select&)>& visit);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -9,7 +9,7 @@
 #include "value/hash.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 namespace {
 
 // So many of a page's last rows are remembered, whatever its size.
@@ -183,4 +183,4 @@ void walk_pages(Connection& connection, const Select& select, size_t key_size, u
                   counted, walked));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -4,7 +4,7 @@
 
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 // Reads the rows of `select`, whose first `key_size` columns are the key, in statements of about
 // `page_size` rows. Each row is passed on once under any collation, and true duplicates are not
@@ -12,4 +12,4 @@ namespace lockstep {
 void walk_pages(Connection& connection, const Select& select, size_t key_size, uint64_t page_size,
                 const RowHandler& handler);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

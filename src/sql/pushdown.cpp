@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 namespace {
 
 // Characters of one, two and four bytes. The last entry is all of them encoded as one row.
@@ -152,4 +152,4 @@ std::optional<std::string> check_hash_vectors(Connection& connection, Digest dig
   return std::nullopt;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -10,7 +10,7 @@
 
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 // Best first. A pair of engines uses the first that both list and both compute rightly.
 enum class Digest {
@@ -138,4 +138,4 @@ std::chrono::milliseconds time_to_hash(const Table& table);
 // The connection must be in a snapshot and have a pushdown that lists the digest. It stays usable.
 std::optional<std::string> check_hash_vectors(Connection& connection, Digest digest);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 std::string no_child_exists(std::string_view children, const std::vector<std::string>& matches) {
   return fmt::format("NOT EXISTS (SELECT 1 FROM {} {} WHERE {})", children, kChildAlias,
                      join(matches, " AND "));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

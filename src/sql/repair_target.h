@@ -10,7 +10,7 @@
 #include "source/table.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 enum class Write { remove, update, insert };
 
@@ -78,4 +78,4 @@ inline constexpr std::string_view kChildAlias = "lockstep_child";
 // For Reference::is_unreferenced. `matches` compare kChildAlias, a row of `children`, with the row.
 std::string no_child_exists(std::string_view children, const std::vector<std::string>& matches);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

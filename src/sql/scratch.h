@@ -5,7 +5,7 @@
 
 #include "value/type.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 // How an engine spells the scratch tables of the conformance suite. In each text, {name} stands
 // for an unquoted name that is unique to the table.
@@ -47,4 +47,4 @@ struct ScratchSql {
   std::vector<TypeSample> samples;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -2,7 +2,7 @@
 
 #include "source/engine.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 std::unique_ptr<Writer> open_writer(const Location& location, const SessionOptions& options) {
   const Engine& engine = engine_for(location);
@@ -16,4 +16,4 @@ std::unique_ptr<Writer> open_writer(const Location& location, const SessionOptio
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

@@ -6,7 +6,7 @@
 
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline sql {
 
 // A session that may write, with the pins of a reading one, so that the dialect's literals mean the
 // same in both. No comparison opens one. A transaction that is open when it ends is rolled back.
@@ -33,4 +33,4 @@ class Writer {
 // Its errors name the location.
 std::unique_ptr<Writer> open_writer(const Location& location, const SessionOptions& options);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline sql

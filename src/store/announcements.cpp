@@ -1,6 +1,6 @@
 #include "store/announcements.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 // {0} has the verdicts, whose ids rise in the order of saving.
@@ -40,4 +40,4 @@ void mark_announced(Store& store, const Announcement& announcement) {
       {announcement.mapping, announcement.run, announcement.result, announcement.verdict});
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

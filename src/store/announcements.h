@@ -5,7 +5,7 @@
 
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // How far the webhook has been told of each mapping's verdicts. Being in the store, this survives a
 // restart and covers runs from the command line.
@@ -24,4 +24,4 @@ std::vector<Announcement> pending_announcements(Store& store);
 
 void mark_announced(Store& store, const Announcement& announcement);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 void append_audit(Store& store, const AuditEntry& entry) {
   store.query(
@@ -24,4 +24,4 @@ std::vector<AuditEntry> read_audit(Store& store, int64_t before, int64_t limit) 
   return entries;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

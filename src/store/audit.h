@@ -5,7 +5,7 @@
 
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // Who changed something or saw values. It never holds a value other than a key.
 struct AuditEntry {
@@ -23,4 +23,4 @@ void append_audit(Store& store, const AuditEntry& entry);
 // Those with an id below `before`, the newest first.
 std::vector<AuditEntry> read_audit(Store& store, int64_t before, int64_t limit);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -1,6 +1,6 @@
 #include "store/baselines.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 Baselines read_baselines(Store& store, const std::string& mapping) {
   Baselines baselines;
@@ -25,4 +25,4 @@ void replace_baselines(Store& store, const std::string& mapping,
               {mapping, result});
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -5,7 +5,7 @@
 
 #include "store/runs.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // A mapping's baselines are those of its matches and mismatches that no later comparison has taken
 // into account. There are several after runs that overlapped, and each may know of a mismatch that
@@ -25,4 +25,4 @@ Baselines read_baselines(Store& store, const std::string& mapping);
 void replace_baselines(Store& store, const std::string& mapping,
                        const std::vector<int64_t>& superseded, int64_t result);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

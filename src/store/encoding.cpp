@@ -4,7 +4,7 @@
 
 #include "base/json_writer.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 using Json = nlohmann::json;
@@ -201,4 +201,4 @@ std::vector<FieldDifference> decode_fields(const std::string& json) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -5,7 +5,7 @@
 
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // The JSON that the store keeps in its text columns. Members may be added, but none changed. The
 // readers throw DAMAGED_DATA.
@@ -21,4 +21,4 @@ void decode_summary(const std::string& json, RunResult& run);
 std::string encode_fields(const std::vector<FieldDifference>& fields);
 std::vector<FieldDifference> decode_fields(const std::string& json);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -1,6 +1,6 @@
 #include "store/migrations.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 // Times are milliseconds from 1970. docs/store.md describes the columns.
@@ -111,4 +111,4 @@ const std::vector<std::string>& store_migrations() {
   return migrations;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -9,7 +9,7 @@
 #include "store/encoding.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 constexpr size_t kRowsPerInsert = 50;
@@ -326,4 +326,4 @@ uint64_t resolve_mismatches(Store& store, int64_t result, const Ordinals& ordina
   return static_cast<uint64_t>(resolved);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

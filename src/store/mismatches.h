@@ -8,7 +8,7 @@
 #include "rows/result.h"
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 struct StoredMismatch {
   int64_t ordinal = 0;  // Its place in its result's key order, from 1.
@@ -62,4 +62,4 @@ std::optional<Difference> find_mismatch(Store& store, int64_t result, const std:
 // Returns how many of the result's mismatches are resolved by now.
 uint64_t resolve_mismatches(Store& store, int64_t result, const Ordinals& ordinals);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -4,7 +4,7 @@
 #include "engines/postgres/client.h"
 #include "store/session.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 constexpr uint32_t kByteaType = 17;
@@ -86,4 +86,4 @@ std::unique_ptr<StoreSession> open_postgres_store(const std::string& url,
   return std::make_unique<PostgresSession>(url, options);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

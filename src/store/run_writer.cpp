@@ -5,7 +5,7 @@
 #include "store/encoding.h"
 #include "store/mismatches.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 void hold(Store& store, int64_t run) {
@@ -92,4 +92,4 @@ void RunWriter::finish() {
   record_.state = RunState::finished;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -5,7 +5,7 @@
 
 #include "store/runs.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // A run while it is being written. One that is destroyed before `finish`, or whose process dies,
 // reads as interrupted. Thread-safe.
@@ -37,4 +37,4 @@ class RunWriter {
   RunRecord record_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -6,7 +6,7 @@
 #include "store/encoding.h"
 #include "store/mismatches.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 // A result that has none yet is a failure.
@@ -218,4 +218,4 @@ bool delete_run(Store& store, int64_t run) {
   return true;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -8,7 +8,7 @@
 #include "rows/result.h"
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 struct StoredResult {
   int64_t id = 0;
@@ -78,4 +78,4 @@ std::vector<int64_t> expired_runs(Store& store, const Retention& retention);
 // False if the run has been resumed meanwhile.
 bool delete_run(Store& store, int64_t run);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

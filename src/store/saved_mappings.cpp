@@ -1,6 +1,6 @@
 #include "store/saved_mappings.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 std::map<std::string, std::string> read_saved_mappings(Store& store) {
   std::map<std::string, std::string> definitions;
@@ -22,4 +22,4 @@ bool delete_saved_mapping(Store& store, const std::string& name) {
               .empty();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -5,7 +5,7 @@
 
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // Mappings that live in the store and not in the file: their JSON, by name.
 std::map<std::string, std::string> read_saved_mappings(Store& store);
@@ -16,4 +16,4 @@ void save_mapping(Store& store, const std::string& name, const std::string& defi
 // False if there was none. The mapping's runs stay.
 bool delete_saved_mapping(Store& store, const std::string& name);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -8,7 +8,7 @@
 #include "source/session.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // One row of an answer. Binary columns hold their bytes, and all others their text.
 struct Record {
@@ -45,4 +45,4 @@ std::unique_ptr<StoreSession> open_sqlite_store(const std::string& path,
 std::unique_ptr<StoreSession> open_postgres_store(const std::string& url,
                                                   const SessionOptions& options);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

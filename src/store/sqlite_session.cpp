@@ -9,7 +9,7 @@
 #include "engines/sqlite/client.h"
 #include "store/session.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 std::string with_folder(const std::string& path) {
@@ -103,4 +103,4 @@ std::unique_ptr<StoreSession> open_sqlite_store(const std::string& path,
   return std::make_unique<SqliteSession>(path, options);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -6,7 +6,7 @@
 #include "source/location.h"
 #include "store/migrations.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 // Runs are numbered from 1.
@@ -128,4 +128,4 @@ int64_t now_in_milliseconds() {
   return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -7,7 +7,7 @@
 
 #include "store/session.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // A parameter of a statement. It does not own its text.
 struct Parameter {
@@ -51,4 +51,4 @@ class Store {
 // Milliseconds from 1970, as the store keeps times.
 int64_t now_in_milliseconds();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

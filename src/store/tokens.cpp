@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "store/audit.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 namespace {
 
 constexpr size_t kSecretBytes = 24;
@@ -92,4 +92,4 @@ std::vector<Token> list_tokens(Store& store) {
   return tokens;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

@@ -6,7 +6,7 @@
 
 #include "store/store.h"
 
-namespace lockstep {
+namespace lockstep::inline store {
 
 // Each role may do all that the ones before it may.
 enum class Role { viewer, operator_ };
@@ -34,4 +34,4 @@ std::optional<Token> find_token(Store& store, std::string_view secret);
 // The revoked ones too, the oldest first.
 std::vector<Token> list_tokens(Store& store);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline store

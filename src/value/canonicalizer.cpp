@@ -8,7 +8,7 @@
 #include "value/reading.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 constexpr unsigned bit(Tag tag) { return 1U << static_cast<unsigned>(tag); }
@@ -296,4 +296,4 @@ Value Canonicalizer::clipped(const Value& value) const {
              : value;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

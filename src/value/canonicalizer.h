@@ -8,7 +8,7 @@
 #include "value/json.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // Gives the values of one column their canonical form: two values are equal under the pair's rules
 // exactly when their canonical forms pack to the same bytes. Text that cannot be read as the pair's
@@ -57,4 +57,4 @@ class Canonicalizer {
   std::string storage_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 // Beyond every double, so floats are always written plainly.
@@ -162,4 +162,4 @@ int compare_magnitudes(const Decimal& left, const Decimal& right) {
   return trim_end(left.digits, '0').compare(trim_end(right.digits, '0'));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

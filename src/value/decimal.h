@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // An exact number of any width: 0.`digits` times ten to the power of `point`.
 struct Decimal {
@@ -37,4 +37,4 @@ Decimal multiply(const Decimal& left, const Decimal& right);
 // Negative, zero or positive, as |left| is to |right|.
 int compare_magnitudes(const Decimal& left, const Decimal& right);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

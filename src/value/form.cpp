@@ -1,6 +1,6 @@
 #include "value/form.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 Family family_of(Kind kind) {
@@ -171,4 +171,4 @@ Form key_form(const ColumnType& own, const ColumnType& other, bool trim, TimeZon
   return form;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -6,7 +6,7 @@
 #include "value/time_zone.h"
 #include "value/type.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // The declared rules for one pair of columns. None of them shapes a key.
 struct ValueSettings {
@@ -78,4 +78,4 @@ Form value_form(const ColumnType& own, const ColumnType& other, const ValueSetti
 Form key_form(const ColumnType& own, const ColumnType& other, bool trim, TimeZone zone,
               TimeZone other_zone = {});
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

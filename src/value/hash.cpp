@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 Hash128 hash128(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -19,4 +19,4 @@ std::string format_hash(Hash128 hash) {
                      static_cast<uint64_t>(hash));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

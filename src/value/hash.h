@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 __extension__ using Hash128 = unsigned __int128;
 
@@ -34,4 +34,4 @@ struct Totals {
   bool operator==(const Totals&) const = default;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

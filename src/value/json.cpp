@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "value/json_scalar.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 constexpr std::string_view kShiftedArray = R"({"lower_bounds":[)";
@@ -326,4 +326,4 @@ std::string begin_shifted_array(const std::vector<int64_t>& lower_bounds) {
   return std::string(kShiftedArray) + join(bounds, ",") + R"(],"elements":)";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

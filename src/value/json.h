@@ -8,7 +8,7 @@
 #include "value/decimal.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 inline constexpr size_t kDeepestJson = 2000;
 
@@ -69,4 +69,4 @@ bool array_literal_to_json(std::string_view text, std::string& out);
 // The opening of the JSON for an array whose indexes do not start at 1; "}" follows the elements.
 std::string begin_shifted_array(const std::vector<int64_t>& lower_bounds);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -11,7 +11,7 @@
 #include "value/decimal.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 // The first byte of a part. Those of numbers are in numeric order; any other value's is kFirstTag
@@ -254,4 +254,4 @@ std::string key_text(const std::vector<std::string>& names, Row values) {
   return join(parts, ", ");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 enum class KeyIdentity { exact, trim_whitespace };
 
@@ -45,4 +45,4 @@ std::string key_json(const std::vector<std::string>& names, Row values);
 // For people: id=7, or code="A 1", site=2.
 std::string key_text(const std::vector<std::string>& names, Row values);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

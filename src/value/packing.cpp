@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 // Arithmetic on any other would overflow. The bound leaves room for a zone's offset above what
@@ -92,4 +92,4 @@ bool identical(const Value& left, const Value& right) {
          std::bit_cast<uint64_t>(left.real) == std::bit_cast<uint64_t>(right.real);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // The one unambiguous encoding of values: a tag, then a payload whose length the tag or a prefix
 // gives. No value can imitate a NULL or a boundary between columns. Rows are hashed in this form,
@@ -47,4 +47,4 @@ std::vector<Value> unpack(std::string_view packed);
 // Whether the two pack to the same bytes.
 bool identical(const Value& left, const Value& right);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@
 #include "value/decimal.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 template <typename Number>
@@ -120,4 +120,4 @@ std::string_view shorten_irregular_date(std::string_view text) {
   return text.ends_with(" 00:00:00") ? text.substr(0, kZeroDate.size()) : text;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@
 #include "value/type.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // Text read as another type. Each gives nothing where the text is not such a value. A result may
 // point into `text` or `storage`.
@@ -34,4 +34,4 @@ std::string_view shorten_irregular_date(std::string_view text);
 
 inline constexpr std::string_view kZeroDate = "0000-00-00";
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

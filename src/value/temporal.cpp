@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 // std::chrono's years end at 32767 and PostgreSQL's do not, so whole cycles of the calendar are
@@ -218,4 +218,4 @@ Value with_precision(Value value, int digits, bool round) {
   return value;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@
 
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 inline constexpr int64_t kSecondsPerDay = 86400;
 
@@ -42,4 +42,4 @@ std::string format_time(const Value& value);
 // Keeps `digits` of the seconds' fraction; half a unit goes up if `round` is set.
 Value with_precision(Value value, int digits, bool round);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

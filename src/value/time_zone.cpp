@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 // Zone files list clock changes up to this year, and the library ignores the rule that follows.
@@ -75,4 +75,4 @@ int64_t TimeZone::to_wall(int64_t utc_seconds) const {
   return utc_seconds + zone_->get_info(instant).offset.count();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@ namespace date {
 class time_zone;  // NOLINT(readability-identifier-naming): the library's name.
 }
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // The zone of one side's wall-clock values. The default is UTC.
 class TimeZone {
@@ -26,4 +26,4 @@ class TimeZone {
   int64_t offset_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

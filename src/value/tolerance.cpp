@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "value/reading.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 Value as_spelled(const Value& value) {
@@ -49,4 +49,4 @@ std::optional<Decimal> to_decimal(const Value& canonical) {
                   *Decimal::parse(fmt::format("-{}e-12", canonical.picoseconds)));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@
 #include "value/decimal.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // How far a target's value may lie from the source's. The arithmetic is exact: 1.11 is within 0.01
 // of 1.10, which doubles would deny.
@@ -32,4 +32,4 @@ class Tolerance {
 // A canonical number, or a canonical time in seconds, exactly.
 std::optional<Decimal> to_decimal(const Value& canonical);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // What a column holds, in terms that every engine shares.
 enum class Kind {
@@ -49,4 +49,4 @@ constexpr bool is_number(Kind kind) { return kind <= Kind::float64; }
 constexpr bool is_float(Kind kind) { return kind == Kind::float32 || kind == Kind::float64; }
 constexpr bool is_moment(Kind kind) { return kind >= Kind::date && kind <= Kind::instant; }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

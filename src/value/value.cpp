@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline value {
 namespace {
 
 template <typename Float>
@@ -72,4 +72,4 @@ bool is_finite_number(const Value& value) {
   return value.is_number() && value.tag != Tag::boolean && std::isfinite(value.real);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+namespace lockstep::inline value {
 
 // The numbers are part of the stored form of keys (see packing.h): never change one.
 enum class Tag : uint8_t {
@@ -75,4 +75,4 @@ inline std::optional<std::string> to_optional_text(const Value& value) {
 // Whether to_text gives a JSON number.
 bool is_finite_number(const Value& value);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline value

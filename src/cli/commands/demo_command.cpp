@@ -23,7 +23,7 @@ Verdict run(const std::stop_token& stop) {
   write_rows_text(rows, output);
   output.write('\n' + output.paint(Colour::dim, "$ lockstep schema diff migrated.db shop.db") +
                '\n');
-  report::write_plan_text(app::diff_schemas({.from = databases.paths()[target_side],
+  write_plan_text(diff_schemas({.from = databases.paths()[target_side],
                                              .to = databases.paths()[source_side],
                                              .states = {.session = {.stop = stop}}}),
                           output);

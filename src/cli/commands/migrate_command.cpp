@@ -14,8 +14,8 @@
 namespace lockstep::cli {
 namespace {
 
-using app::MigrateOutcome;
-using app::MigrationTarget;
+using MigrateOutcome;
+using MigrationTarget;
 using schema::Direction;
 using Resume = schema::migrate::Goal::Resume;
 
@@ -27,10 +27,10 @@ constexpr const char* kExample =
     "    shop: {schema: models.py, folder: migrations}";
 
 struct MigrateArguments {
-  app::MigrateOptions options;
+  MigrateOptions options;
   std::string format = "text";
-  app::MakeRequest make;
-  app::TravelRequest travel;
+  MakeRequest make;
+  TravelRequest travel;
   bool needs_one_database = false;
   Output output;
 };
@@ -40,7 +40,7 @@ using Work = std::function<void(const MigrationTarget&, MigrateOutcome&)>;
 // One database's failure does not stop the others.
 Verdict run_on_each(MigrateArguments& arguments, const Work& work) {
   const Contract contract = load_contract(arguments.options.contract);
-  const auto entries = app::choose_databases(contract, arguments.options);
+  const auto entries = choose_databases(contract, arguments.options);
   if (arguments.needs_one_database && entries.size() > 1) {
     throw make_error("INVALID_OPTION", "this works on one database at a time; name it with -d");
   }
@@ -61,7 +61,7 @@ Verdict run_on_each(MigrateArguments& arguments, const Work& work) {
       outcome.verdict = verdict_of(error);
     }
     if (is_text) {
-      report::write_outcome_text(outcome, output);
+      write_outcome_text(outcome, output);
       output.flush();
     }
     if (outcome.error) {
@@ -69,10 +69,10 @@ Verdict run_on_each(MigrateArguments& arguments, const Work& work) {
     }
   }
   if (!is_text) {
-    report::write_outcomes_json(outcomes, output);
+    write_outcomes_json(outcomes, output);
     output.flush();
   }
-  return report::verdict_of(outcomes);
+  return verdict_of(outcomes);
 }
 
 Command finish(Command command, const std::shared_ptr<MigrateArguments>& arguments, Work work) {
@@ -107,7 +107,7 @@ int64_t parse_number(const std::string& text) {
 
 Command make_command() {
   const auto arguments = std::make_shared<MigrateArguments>();
-  app::MakeRequest& request = arguments->make;
+  MakeRequest& request = arguments->make;
   return finish(
       {.name = "make",
        .summary = "Write the migration that takes the last one to the declared schema",
@@ -122,12 +122,12 @@ Command make_command() {
                    flag("--empty", "Write a blank migration, to fill in by hand", request.empty),
                    flag("--dry-run", "Show the migration, and write nothing", request.dry_run)}},
       arguments, [&request](const MigrationTarget& target, MigrateOutcome& outcome) {
-        app::make_migration(target, request, outcome);
+        make_migration(target, request, outcome);
       });
 }
 
 std::vector<Option> travel_options(MigrateArguments& arguments, const char* to_help) {
-  app::TravelRequest& request = arguments.travel;
+  TravelRequest& request = arguments.travel;
   return {
       parsed_option("--to", "NUMBER", to_help,
                     [&](const std::string& value) {
@@ -164,7 +164,7 @@ std::vector<Option> travel_options(MigrateArguments& arguments, const char* to_h
 Command travel_command(Direction direction) {
   const bool up = direction == Direction::up;
   const auto arguments = std::make_shared<MigrateArguments>();
-  app::TravelRequest& request = arguments->travel;
+  TravelRequest& request = arguments->travel;
   request.goal.direction = direction;
   arguments->needs_one_database = !up;
   request.finished = [up, &own = *arguments](const std::string& file) {
@@ -189,7 +189,7 @@ Command travel_command(Direction direction) {
   }
   return finish(std::move(command), arguments,
                 [&request](const MigrationTarget& target, MigrateOutcome& outcome) {
-                  app::run_migrations(target, request, outcome);
+                  run_migrations(target, request, outcome);
                 });
 }
 
@@ -204,11 +204,11 @@ Command migrate_command() {
                       travel_command(Direction::down),
                       finish({.name = "status",
                               .summary = "List the migrations; exit 1 unless all are applied"},
-                             std::make_shared<MigrateArguments>(), app::read_migration_status),
+                             std::make_shared<MigrateArguments>(), read_migration_status),
                       finish({.name = "check",
                               .summary = "Replay the migrations on scratch; exit 1 unless they "
                                          "give the declared schema"},
-                             std::make_shared<MigrateArguments>(), app::check_migrations)},
+                             std::make_shared<MigrateArguments>(), check_migrations)},
   };
 }
 

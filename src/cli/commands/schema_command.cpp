@@ -65,7 +65,7 @@ Command snapshot_command() {
   append(command.options, state_options(arguments->options));
   command.run = [arguments](const std::stop_token& stop) {
     arguments->options.session.stop = stop;
-    const app::SchemaSnapshot snapshot = app::snapshot_schema(arguments->state, arguments->options);
+    const SchemaSnapshot snapshot = snapshot_schema(arguments->state, arguments->options);
     write_snapshot(arguments->output, snapshot.json);
     for (const Notice& notice : snapshot.notices) {
       print_message(fmt::format("lockstep: {} [{}]", notice.message, notice.code));
@@ -77,12 +77,12 @@ Command snapshot_command() {
 
 Command schema_diff_command() {
   struct Arguments {
-    app::SchemaDiffRequest request;
+    SchemaDiffRequest request;
     std::string format = "text";
     std::string output;
   };
   const auto arguments = std::make_shared<Arguments>();
-  app::SchemaDiffRequest& request = arguments->request;
+  SchemaDiffRequest& request = arguments->request;
   Command command{
       .name = "diff",
       .summary = "List the operations that turn one schema into another",
@@ -119,14 +119,14 @@ Command schema_diff_command() {
   command.run = [arguments](const std::stop_token& stop) {
     arguments->request.states.session.stop = stop;
     arguments->request.needs_sql = arguments->format == "sql";
-    const schema::Plan plan = app::diff_schemas(arguments->request);
+    const schema::Plan plan = diff_schemas(arguments->request);
     Output output(arguments->output);
     if (arguments->format == "json") {
-      report::write_plan_json(plan, output);
+      write_plan_json(plan, output);
     } else if (arguments->format == "sql") {
-      report::write_plan_sql(plan, output);
+      write_plan_sql(plan, output);
     } else {
-      report::write_plan_text(plan, output);
+      write_plan_text(plan, output);
     }
     output.flush();
     return plan.verdict();

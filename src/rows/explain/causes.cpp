@@ -5,7 +5,7 @@
 #include "base/quantities.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr size_t kMostCausesPerColumn = 8;
@@ -177,4 +177,4 @@ std::vector<Cause> CauseFinder::causes(const std::optional<TargetFacts>& target)
   return causes;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

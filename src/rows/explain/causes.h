@@ -8,7 +8,7 @@
 #include "rows/explain/diagnosis.h"
 #include "rows/result.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What a whole scan of the target showed, which no single difference can.
 struct TargetFacts {
@@ -53,4 +53,4 @@ class CauseFinder {
   std::string lowest_missing_key_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -10,7 +10,7 @@
 #include "value/reading.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr int64_t kZoneStep = 15 * 60;
@@ -193,4 +193,4 @@ Diagnosis diagnose(const PlannedColumn& column, const Both<Value>& values) {
   return source.tag == Tag::text ? diagnose_text(source.bytes, target.bytes) : Diagnosis{};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "rows/plan/plan.h"
 #include "value/value.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 enum class Symptom {
   time_shift,      // By `amount` seconds, as between two zones.
@@ -36,4 +36,4 @@ struct Diagnosis {
 // `values` are canonical, and differ.
 Diagnosis diagnose(const PlannedColumn& column, const Both<Value>& values);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

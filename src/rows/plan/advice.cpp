@@ -10,7 +10,7 @@
 #include "value/packing.h"
 #include "value/temporal.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 class Adviser {
@@ -256,4 +256,4 @@ std::optional<std::string> find_respelled(const std::string& name,
              : std::nullopt;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

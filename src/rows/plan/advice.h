@@ -7,7 +7,7 @@
 #include "rows/options.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // One choice in a proposed mapping, or one thing to look at.
 struct Advice {
@@ -26,4 +26,4 @@ std::vector<Advice> advise(const Connections& connections, const Workspace& work
 std::optional<std::string> find_respelled(const std::string& name,
                                           const std::vector<std::string>& candidates);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

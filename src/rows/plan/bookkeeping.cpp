@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 struct Bookkeeping {
@@ -173,4 +173,4 @@ std::vector<Notice> unfiltered_markers(const Plan& plan) {
   return notices;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "rows/plan/plan.h"
 #include "sql/dialect.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The columns that replication tools add to the tables that they fill.
 
@@ -24,4 +24,4 @@ std::optional<std::string> live_rows_condition(const Column& marker, const Diale
 // DELETED_ROWS_INCLUDED for each marker that is not compared while no filter or query names it.
 std::vector<Notice> unfiltered_markers(const Plan& plan);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 NameIndex index_columns(const Table& table, Side side) {
@@ -188,4 +188,4 @@ KeyChoice choose_key(const Both<Table>& tables, const ColumnPairing& pairing,
   return best;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "rows/plan/names.h"
 #include "source/table.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // One source column, with its partner and what is declared for it.
 struct ColumnPair {
@@ -61,4 +61,4 @@ struct KeyChoice {
 KeyChoice choose_key(const Both<Table>& tables, const ColumnPairing& pairing,
                      const std::vector<std::string>& declared);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

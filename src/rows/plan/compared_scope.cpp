@@ -6,7 +6,7 @@
 #include "rows/plan/plan.h"
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 ComparedScope compared_scope_of(const Plan& plan) {
   ComparedScope compared_scope{
@@ -38,4 +38,4 @@ void confirm_scope(const Plan& plan, const ComparedScope& earlier) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 
 #include "rows/side.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 struct Plan;
 
@@ -24,4 +24,4 @@ ComparedScope compared_scope_of(const Plan& plan);
 // Throws unless the plan reads the same tables, and still compares every column.
 void confirm_scope(const Plan& plan, const ComparedScope& earlier);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 using Spelling = std::string (*)(std::string_view);
@@ -65,7 +65,7 @@ std::optional<size_t> NameIndex::find(const std::string& name) const {
 }
 
 std::string Suggester::suggest(const std::string& name) {
-  return searches_left_-- > 0 ? lockstep::suggest(name, candidates_) : "";
+  return searches_left_-- > 0 ? base::suggest(name, candidates_) : "";
 }
 
 std::vector<std::optional<size_t>> pair_names(const std::vector<std::string>& left,
@@ -78,4 +78,4 @@ std::vector<std::optional<size_t>> pair_headers(const std::vector<std::string>& 
   return pair_by({as_written, in_lower_case, without_separators}, left, right);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Finds a name exactly, or else by the one match that ignores case.
 class NameIndex {
@@ -45,4 +45,4 @@ std::vector<std::optional<size_t>> pair_names(const std::vector<std::string>& le
 std::vector<std::optional<size_t>> pair_headers(const std::vector<std::string>& left,
                                                 const std::vector<std::string>& right);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

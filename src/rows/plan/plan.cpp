@@ -7,7 +7,7 @@
 #include "rows/plan/column_pairing.h"
 #include "rows/plan/untyped_tables.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 std::string describe_types(const ColumnPair& pair) {
@@ -212,4 +212,4 @@ Plan fit_and_plan(Both<Table>& tables, const CompareOptions& options, bool with_
   return plan_pairs(tables, pairing, key, options);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -9,7 +9,7 @@
 #include "value/form.h"
 #include "value/tolerance.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 struct PlannedColumn {
   Both<const Column*> columns{};
@@ -47,4 +47,4 @@ Plan make_plan(const Both<Table>& tables, const CompareOptions& options);
 // The same for tables as their sources described them: untyped columns first get their types.
 Plan fit_and_plan(Both<Table>& tables, const CompareOptions& options, bool with_values);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "base/quantities.h"
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr std::string_view kGlobSigns = "*?[\\";
@@ -181,4 +181,4 @@ TablePairs pair_all_tables(const TableDirectory& source, const TableDirectory& t
   return result;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

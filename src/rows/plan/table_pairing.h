@@ -9,7 +9,7 @@
 #include "rows/side.h"
 #include "source/table.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // "schema.table".
 std::string full_name(const TableName& name);
@@ -76,4 +76,4 @@ struct TablePairs {
 TablePairs pair_all_tables(const TableDirectory& source, const TableDirectory& target,
                            const TableExclusions& excluded);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

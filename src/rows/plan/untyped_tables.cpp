@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // In lower case.
@@ -115,4 +115,4 @@ void adopt_types(Both<Table>& tables, const ColumnPairing& pairing, const KeyCho
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -4,7 +4,7 @@
 
 // The columns of a text file have no types and loosely typed names, so each takes those of the
 // column that it faces. Other tables are left as they are.
-namespace lockstep {
+namespace lockstep::inline rows {
 
 void adopt_names(Both<Table>& tables, const CompareOptions& options);
 
@@ -12,4 +12,4 @@ void adopt_names(Both<Table>& tables, const CompareOptions& options);
 void adopt_types(Both<Table>& tables, const ColumnPairing& pairing, const KeyChoice& key,
                  bool with_values);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

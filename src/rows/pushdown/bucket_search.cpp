@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "rows/pushdown/buckets.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // A bucket costs about as much to send as a row. These sizes keep both the summaries and the rows
@@ -249,4 +249,4 @@ Error changed_between_passes() {
                     "writes to them, or leave out the newest with --where");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

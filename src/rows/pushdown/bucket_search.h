@@ -8,7 +8,7 @@
 #include "rows/snapshots.h"
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Where two tables can differ, as the engines' own hashes tell.
 struct Suspects {
@@ -28,4 +28,4 @@ Suspects find_suspects(Snapshots& snapshots);
 
 Error changed_between_passes();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "rows/pushdown/hash_plan.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Planners slow down on longer disjunctions.
@@ -150,4 +150,4 @@ Buckets BucketSql::summarize(Connection& connection, const Table& table, uint64_
   return buckets;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

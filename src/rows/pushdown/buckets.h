@@ -11,7 +11,7 @@
 #include "sql/pushdown.h"
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Every row has a position: its key, if that is a dense integer, or else a hash of its key. A
 // bucket holds the positions that give one quotient, so a narrower width splits each bucket and
@@ -58,4 +58,4 @@ struct BucketSql {
                     std::vector<std::string> conditions) const;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

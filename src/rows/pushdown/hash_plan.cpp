@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 using As = Spelling::As;
@@ -195,4 +195,4 @@ HashPlan make_hash_plan(const Plan& plan, const Both<const Pushdown*>& engines) 
   return hashed;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

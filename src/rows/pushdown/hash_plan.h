@@ -5,7 +5,7 @@
 #include "rows/plan/plan.h"
 #include "sql/pushdown.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 inline constexpr const char* kPushdownUnavailable = "PUSHDOWN_UNAVAILABLE";
 
@@ -25,4 +25,4 @@ struct HashPlan {
 // Throws PUSHDOWN_UNAVAILABLE, naming a column that the two engines cannot write alike.
 HashPlan make_hash_plan(const Plan& plan, const Both<const Pushdown*>& engines);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

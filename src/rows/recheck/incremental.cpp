@@ -2,7 +2,7 @@
 
 #include "rows/recheck/rechecked_row.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Gives each key of the list once.
@@ -58,4 +58,4 @@ StreamOutcome compare_changes(Snapshots& snapshots, const Watermark& watermark,
   return outcome;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "rows/recheck/watermark.h"
 #include "rows/stream/stream.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What an earlier comparison of the same tables, under the same rules, leaves to the next.
 struct Baseline {
@@ -20,4 +20,4 @@ struct Baseline {
 StreamOutcome compare_changes(Snapshots& snapshots, const Watermark& watermark,
                               const Baseline& baseline, Findings& findings);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

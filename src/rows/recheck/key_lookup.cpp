@@ -4,7 +4,7 @@
 #include "sql/keyed_lookup.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 KeyLookup::KeyLookup(Snapshots& snapshots, Side side, std::span<const Difference> batch)
     : snapshots_(snapshots),
@@ -127,4 +127,4 @@ size_t KeyLookup::count_copies(size_t position, const std::string& raw_key) {
   return copies;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -13,7 +13,7 @@
 #include "rows/row_encoder.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Asks one side by SQL for the rows of a batch of keys. Each key is looked for as this side last
 // spelt it, as the other side does, trimmed, and padded to a CHAR column's width.
@@ -68,4 +68,4 @@ class KeyLookup {
   std::map<size_t, Repeat> repeats_;            // By position.
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

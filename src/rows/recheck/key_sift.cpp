@@ -5,7 +5,7 @@
 #include "rows/stream/partition_join.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // The filter then lets through about one in 2,000 of the other rows.
@@ -63,4 +63,4 @@ void KeySift::run(const std::function<void(const Match&)>& visit) {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "rows/snapshots.h"
 #include "rows/stream/staging.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Finds one side's rows for any number of keys in a single scan. Keys and rows are joined in
 // partitions, which go to disk past their share of memory.
@@ -39,4 +39,4 @@ class KeySift {
   Bytes payload_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -3,7 +3,7 @@
 #include "rows/findings.h"
 #include "rows/recheck/rechecked_row.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 void recheck_once(const Connections& connections, const CompareOptions& options,
@@ -61,4 +61,4 @@ void recheck_keys(const Connections& connections, const CompareOptions& options,
   findings.finish(result);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

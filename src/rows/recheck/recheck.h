@@ -7,7 +7,7 @@
 #include "rows/result.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Looks the differences of `result`, which must list them all, up again in fresh snapshots, as
 // often as the options say or until none is left. Those that converge are counted as in flight, and
@@ -22,4 +22,4 @@ void recheck_keys(const Connections& connections, const CompareOptions& options,
                   const Workspace& workspace, const DifferenceSource& open,
                   const std::function<void(bool is_resolved)>& judge, TableResult& result);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -4,7 +4,7 @@
 #include "rows/recheck/row_finder.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 std::optional<DifferenceKind> RecheckedRow::kind() const {
   if (rows[source_side].empty()) {
@@ -34,4 +34,4 @@ void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
   });
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "rows/difference.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What the two sides hold now under the key of an earlier difference.
 struct RecheckedRow {
@@ -24,4 +24,4 @@ struct RecheckedRow {
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
                 const std::function<void(const RecheckedRow&)>& visit);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "rows/recheck/key_sift.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // A scan proves an absence that a lookup may not, so batches must not depend on the memory given.
@@ -179,4 +179,4 @@ std::vector<bool> find_presence(Snapshots& snapshots, Side side,
   return present;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -9,7 +9,7 @@
 #include "rows/snapshots.h"
 #include "rows/stream/record_sorter.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 struct FoundRow {
   std::optional<std::string> packed;  // The plan's columns.
@@ -45,4 +45,4 @@ std::vector<FoundRow> find_rows(Snapshots& snapshots, Side side,
 std::vector<bool> find_presence(Snapshots& snapshots, Side side,
                                 std::span<const Difference> wanted);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

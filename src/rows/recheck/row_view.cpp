@@ -7,7 +7,7 @@
 #include "rows/row_comparer.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // The value that a report would have written so.
@@ -101,4 +101,4 @@ RowView view_row(Snapshots& snapshots, const Difference& written,
   return view;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

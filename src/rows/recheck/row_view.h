@@ -7,7 +7,7 @@
 #include "rows/difference.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // One part of a key as a user wrote it in JSON.
 struct WrittenKeyPart {
@@ -42,4 +42,4 @@ Difference read_written_key(const Plan& plan, const std::vector<WrittenKeyPart>&
 RowView view_row(Snapshots& snapshots, const Difference& written,
                  const std::optional<Difference>& known);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -8,7 +8,7 @@
 #include "value/temporal.h"
 #include "value/tolerance.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 Error unusable(const std::string& column, std::string_view why) {
@@ -130,4 +130,4 @@ Both<std::vector<std::string>> Watermark::conditions_from(const std::string& mar
   return conditions;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "rows/options.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // A column of numbers or times that rises whenever a row changes. Marks are its canonical values as
 // text.
@@ -31,4 +31,4 @@ class Watermark {
   Both<const Column*> columns_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -10,7 +10,7 @@
 #include "rows/row_comparer.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Starting again is rare, and costs the server less than a savepoint for each row would: past 64 of
@@ -132,4 +132,4 @@ void apply_repairs(Writer& writer, std::span<TableRepair> tables) {
                    kMostAttempts);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "rows/repair/table_repair.h"
 #include "sql/writer.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Writes the pending rows in one transaction, and reads each back before it commits. If any does
 // not equal the source's, all is rolled back and written again with that row withheld. The rows
@@ -13,4 +13,4 @@ namespace lockstep {
 // discarded.
 void apply_repairs(Writer& writer, std::span<TableRepair> tables);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Children change after their parent's updates and before its deletes, so they can only free a row
@@ -139,4 +139,4 @@ std::string still_referred_to(const TableName& child) {
   return fmt::format("rows of '{}' refer to them, and could be changed or orphaned", child.name);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -10,7 +10,7 @@
 
 // What foreign keys mean for the rows of a repair. All of it is foresight: a guard in the statement
 // or the key itself has the last word.
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The places of a repair's tables by their names. Several mappings may have one target.
 class TableIndex {
@@ -38,4 +38,4 @@ void withhold_for_foreign_keys(std::span<TableRepair> tables);
 // Why a row is withheld while `child` refers to it.
 std::string still_referred_to(const TableName& child);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

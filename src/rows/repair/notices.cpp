@@ -9,7 +9,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // One for each reason, in the order of the first keys.
@@ -85,4 +85,4 @@ std::vector<Notice> notices_of(const TableRepair& repair) {
   return notices;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

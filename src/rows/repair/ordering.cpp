@@ -5,7 +5,7 @@
 
 #include "rows/repair/foreign_keys.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Each place after its parents, and otherwise in its own order. A cycle is cut where it closes.
@@ -127,4 +127,4 @@ std::vector<RowRepair*> order_repairs(std::span<TableRepair> tables) {
   return rows;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,9 +5,9 @@
 
 #include "rows/repair/table_repair.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The pending rows, in an order that foreign keys and unique indexes allow wherever one order can.
 std::vector<RowRepair*> order_repairs(std::span<TableRepair> tables);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

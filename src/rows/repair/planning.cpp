@@ -9,7 +9,7 @@
 #include "rows/row_comparer.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 class Planner {
@@ -179,4 +179,4 @@ TableRepair plan_repair(Snapshots& snapshots, const CompareOptions& options,
   return repair;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -9,7 +9,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr size_t kMostRowsAtOnce = 500;
@@ -175,4 +175,4 @@ void rehearse(TableRepair& repair) {
   rehearsal.flush();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "rows/row_encoder.h"
 #include "sql/keyed_lookup.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 void read_target_rows(const TableRepair& repair, std::span<RowRepair* const> rows,
                       const std::string& condition, const Reader& read,
@@ -35,4 +35,4 @@ void read_target_rows(const TableRepair& repair, std::span<RowRepair* const> row
                   [&](const Select& batch) { read(batch, file); });
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "rows/repair/table_repair.h"
 #include "sql/connection.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 using Reader = std::function<void(const Select&, const RowHandler&)>;
 
@@ -17,4 +17,4 @@ void read_target_rows(const TableRepair& repair, std::span<RowRepair* const> row
                       const std::string& condition, const Reader& read,
                       const std::function<void(size_t, Row)>& visit);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -4,7 +4,7 @@
 #include "sql/keyed_lookup.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Those that are not empty, with spaces between them.
@@ -115,4 +115,4 @@ std::string statement_for(const TableRepair& repair, const RowRepair& row, Row v
   return row.write == Write::update ? statement.update() : statement.remove();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

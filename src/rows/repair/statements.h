@@ -4,9 +4,9 @@
 
 #include "rows/repair/table_repair.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // RowRepair::sql. `values` has a place for each of the plan's columns, and holds those to write.
 std::string statement_for(const TableRepair& repair, const RowRepair& row, Row values);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // MySQL and SQLite keep a foreign key's columns in the letter case in which it named them.
@@ -46,4 +46,4 @@ bool TableRepair::endangers(const RowRepair& row, const Reference& reference) co
           !places_of(reference.parent_columns));
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -9,7 +9,7 @@
 #include "sql/dialect.h"
 #include "sql/repair_target.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What would make one key's row in the target equal the source's.
 struct RowRepair {
@@ -57,4 +57,4 @@ struct TableRepair {
   bool endangers(const RowRepair& row, const Reference& reference) const;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -4,7 +4,7 @@
 
 #include "value/key.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Finding a row by its key costs the server about as much as scanning this many.
@@ -51,4 +51,4 @@ std::vector<std::string> CandidateKeys::raw_keys(Side side) const {
   return keys;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

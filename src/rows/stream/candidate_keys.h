@@ -7,7 +7,7 @@
 #include "rows/stream/key_filter.h"
 #include "rows/stream/key_scan.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The keys whose rows must be read again. Their raw keys are kept while they are few enough to look
 // up; a filter, which has false positives but fits any number, serves a second scan.
@@ -46,4 +46,4 @@ class CandidateKeys {
   Both<Totals> totals_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -5,7 +5,7 @@
 #include "sql/keyed_lookup.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // Stages one side's nominated rows whole.
@@ -107,4 +107,4 @@ void diff_fields(Snapshots& snapshots, const CandidateKeys& candidates,
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

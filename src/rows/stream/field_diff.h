@@ -7,7 +7,7 @@
 #include "rows/snapshots.h"
 #include "rows/stream/candidate_keys.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What a pass over one side read, so that a second pass can read the same and be held to it.
 struct FirstPass {
@@ -20,4 +20,4 @@ struct FirstPass {
 void diff_fields(Snapshots& snapshots, const CandidateKeys& candidates,
                  const Both<FirstPass>& first_pass, Findings& findings);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // A Bloom filter: a set of any number of keys in a fixed size, which also seems to hold some
 // others. A key's three bits share one word, so that a test costs one access to memory.
@@ -39,4 +39,4 @@ class KeyFilter {
   std::vector<uint64_t> words_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "value/key.h"
 #include "value/packing.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr size_t kDuplicatesNamed = 3;
@@ -165,4 +165,4 @@ std::vector<Notice> KeyMatch::notices() const {
   return notices;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -8,7 +8,7 @@
 #include "rows/stream/key_scan.h"
 #include "rows/stream/partition_join.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Goes through the staged keys of both sides, a partition at a time. Collation and sort order play
 // no part. It throws DUPLICATE_KEYS if a side holds a key twice.
@@ -49,4 +49,4 @@ class KeyMatch {
   uint64_t partners_in_any_format_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -1,6 +1,6 @@
 #include "rows/stream/key_scan.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // With this many partitions, a few changes leave most of them equal and so unmatched. A table that
@@ -67,4 +67,4 @@ Totals KeyScan::totals() const {
   return totals;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

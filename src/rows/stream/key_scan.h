@@ -6,7 +6,7 @@
 #include "rows/row_encoder.h"
 #include "rows/stream/staging.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // What the first pass keeps of one side: each row's key and hash, and the totals of the proof.
 // Scans on different threads must not share a cache line.
@@ -49,4 +49,4 @@ class alignas(64) KeyScan {
   Bytes highest_key_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

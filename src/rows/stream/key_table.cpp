@@ -4,7 +4,7 @@
 
 #include "value/hash.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 void KeyTable::clear() {
   arena_.clear();
@@ -65,4 +65,4 @@ void KeyTable::grow() {
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "rows/side.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // The distinct keys of one partition, with what each side holds under them. It compares whole
 // keys, never only their hashes, and copies what it is given.
@@ -47,4 +47,4 @@ class KeyTable {
   std::vector<uint32_t> slots_;  // Open addressing: a record's index plus one, or zero.
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -3,7 +3,7 @@
 #include "base/cancellation.h"
 #include "rows/row_encoder.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr int kBitsPerSplit = 5;
@@ -66,4 +66,4 @@ void PartitionJoin::load(const Both<const Staging*>& stagings, size_t partition,
   visit(table_);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -6,7 +6,7 @@
 #include "rows/stream/key_table.h"
 #include "rows/stream/staging.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Brings the two sides' records of a partition together by key, within a memory budget. A partition
 // that is too large is first split by further bits of its keys' routes.
@@ -30,4 +30,4 @@ class PartitionJoin {
   KeyTable table_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

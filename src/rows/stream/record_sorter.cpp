@@ -5,7 +5,7 @@
 #include "base/byte_order.h"
 #include "base/cancellation.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 constexpr size_t kSmallestBlock = size_t{1} << 10;
@@ -298,4 +298,4 @@ std::string ordinal_key(uint64_t ordinal) {
   return {reinterpret_cast<const char*>(&sortable), sizeof sortable};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

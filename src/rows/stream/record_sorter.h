@@ -13,7 +13,7 @@
 #include "base/bytes.h"
 #include "rows/stream/spill_file.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Takes records of a key and a payload in any order, and gives back the first `limit` in the order
 // of their keys' bytes. Past its memory budget it sorts them in runs on disk.
@@ -101,4 +101,4 @@ class RecordSorter::Reader {
 // A key that sorts as the number does.
 std::string ordinal_key(uint64_t ordinal);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

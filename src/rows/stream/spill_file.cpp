@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 SpillFile::Extent SpillFile::reserve(uint64_t size) {
   const std::scoped_lock lock(mutex_);
@@ -64,4 +64,4 @@ void SpillFile::fail(const char* action) const {
                    action, folder_, cause);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "base/handle.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Disk space for what does not fit in memory. The file is made on first use and has no name, so
 // nothing is left behind however the process ends. Thread-safe. Throws SPILL_FAILED.
@@ -42,4 +42,4 @@ class SpillFile {
   uint64_t size_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 // A small table should not pay for full chunks in all its partitions.
@@ -80,4 +80,4 @@ void Staging::for_each(size_t partition, const RecordHandler& handler) const {
   for_each_record(source.open.view(), handler);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "rows/stream/spill_file.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 // Records of a key and a payload, in hash partitions. Past its memory budget it writes each buffer
 // that fills to the spill file. For one thread at a time.
@@ -71,4 +71,4 @@ class Staging {
   size_t room_for_kept_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

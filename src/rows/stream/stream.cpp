@@ -4,7 +4,7 @@
 #include "rows/stream/field_diff.h"
 #include "rows/stream/key_match.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 namespace {
 
 TargetFacts facts_of(const KeyScan& target, const Plan& plan) {
@@ -97,4 +97,4 @@ StreamOutcome compare_streams(Snapshots& snapshots, Findings& findings,
   return outcome;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

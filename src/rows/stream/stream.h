@@ -6,7 +6,7 @@
 #include "rows/findings.h"
 #include "rows/snapshots.h"
 
-namespace lockstep {
+namespace lockstep::inline rows {
 
 struct StreamOutcome {
   Both<Totals> totals;
@@ -18,4 +18,4 @@ struct StreamOutcome {
 StreamOutcome compare_streams(Snapshots& snapshots, Findings& findings,
                               const Both<std::vector<std::string>>& conditions = {});
 
-}  // namespace lockstep
+}  // namespace lockstep::inline rows

@@ -19,7 +19,7 @@ std::string schema_state(const Call& call, const std::string& connection) {
 }
 
 Response schema_drift(const Call& call) {
-  app::SchemaDiffRequest request{.states = {.session = call.run_settings().session}};
+  SchemaDiffRequest request{.states = {.session = call.run_settings().session}};
   call.read_body([&](Members& members) {
     members.text("from", request.from);
     members.text("to", request.to);
@@ -29,10 +29,10 @@ Response schema_drift(const Call& call) {
   });
   request.from = schema_state(call, request.from);
   request.to = schema_state(call, request.to);
-  const schema::Plan plan = app::diff_schemas(request);
+  const schema::Plan plan = diff_schemas(request);
   std::string report;
   Output output(&report);
-  report::write_plan_json(plan, output);
+  write_plan_json(plan, output);
   return json_response(
       [&](JsonWriter& json) { json.key("diff").raw(trim(report)).member("sql", plan.script); });
 }

@@ -12,12 +12,12 @@ add_layer(source USES value)
 
 add_layer(sql USES source)
 
-add_layer(schema USES source LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash)
+add_layer(schema USES sql LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash)
 embed_text(schema states/export_models.py)
 
 add_layer(rows USES sql)
 
-add_layer(engines USES sql schema
+add_layer(engines USES schema
   LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::odbc ZLIB::ZLIB PkgConfig::libpq
   PkgConfig::mariadb PkgConfig::sqlite nlohmann_json::nlohmann_json PkgConfig::xxhash Iconv::Iconv pg_query)
 embed_text(engines clickhouse/schema/write_models.py)

@@ -11,6 +11,7 @@ namespace lockstep::inline base {
 // Space, tab, LF, VT, FF and CR. Unicode's other spaces are not among them.
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) {

@@ -39,8 +39,8 @@ Relations relations_in(const Tokens& tokens, const Relations& known) {
 }
 
 std::set<std::string> needs_of(const Object& user, const Snapshot& state, const Relations& known,
-                               Syntax syntax) {
-  const Tokens tokens = tokenize(user.spec[kDefinition], syntax);
+                               const LexicalRules& rules) {
+  const Tokens tokens = tokenize(user.spec[kDefinition], rules);
   const Relations relations = relations_in(tokens, known);
   std::set<std::string> needs(user.needs.begin(), user.needs.end());
   for (const auto& [name, relation] : relations) {
@@ -72,7 +72,7 @@ std::set<std::string> needs_of(const Object& user, const Snapshot& state, const 
 
 }  // namespace
 
-void link_definitions(Snapshot& state, Syntax syntax) {
+void link_definitions(Snapshot& state, const LexicalRules& rules) {
   Relations known;
   for (const auto& [id, object] : state.objects) {
     if (object.kind == kTable || object.kind == kView) {
@@ -81,7 +81,7 @@ void link_definitions(Snapshot& state, Syntax syntax) {
   }
   for (auto& [id, object] : state.objects) {
     if (object.kind == kView || object.kind == kTrigger) {
-      const std::set<std::string> needs = needs_of(object, state, known, syntax);
+      const std::set<std::string> needs = needs_of(object, state, known, rules);
       object.needs.assign(needs.begin(), needs.end());
     }
   }

@@ -97,13 +97,13 @@ void erase_unmet_defaults(Snapshot& models, const Snapshot& other) {
 
 std::string display(std::string_view name) {
   const bool is_plain = !name.empty() && std::ranges::all_of(name, [](char c) {
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+    return is_digit(c) || is_letter(c) || c == '_';
   });
   return is_plain ? std::string(name) : enclose(name, '"');
 }
 
 std::string own_name(std::string_view name) {
-  const Tokens parts = tokenize(name, Syntax::sqlite);
+  const Tokens parts = tokenize(name, {});
   return parts.empty() ? "" : parts.back().value();
 }
 

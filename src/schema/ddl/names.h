@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/ddl/tokens.h"
+#include "schema/ddl/cursor.h"
 #include "schema/engine.h"
 
 namespace lockstep::schema::ddl {
@@ -50,6 +50,6 @@ void reconcile(const Engine& engine, Snapshot& from, Snapshot& to,
                std::initializer_list<std::string_view> case_blind);
 
 // Makes each view and trigger need the relations and the columns that its definition reads.
-void link_definitions(Snapshot& state, Syntax syntax);
+void link_definitions(Snapshot& state, const LexicalRules& rules);
 
 }  // namespace lockstep::schema::ddl

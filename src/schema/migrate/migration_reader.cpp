@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "schema/ddl/tokens.h"
+#include "schema/ddl/cursor.h"
 #include "schema/migrate/migration.h"
 
 namespace lockstep::schema::migrate {
@@ -66,7 +66,7 @@ class Parser {
 
  private:
   Error invalid(std::string_view at, std::string_view message) const {
-    return make_error("INVALID_MIGRATION", "{}: {}", ddl::place_of(file_.name, file_.text, at),
+    return make_error("INVALID_MIGRATION", "{}: {}", place_of(file_.name, file_.text, at),
                       message);
   }
 

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "schema/ddl/tokens.h"
+#include "schema/ddl/cursor.h"
 
 namespace lockstep::schema {
 namespace {
@@ -144,12 +144,12 @@ std::string narrowing(const Capacity& from, const Capacity& to) {
 }
 
 TypeName::TypeName(std::string_view type) {
-  const ddl::Tokens tokens = ddl::tokenize(type, ddl::Syntax::mysql);
+  const Tokens tokens = tokenize(type, {.string_quotes = "'\"", .name_quotes = "`", .escaping_quotes = "'\""});
   ddl::Cursor cursor(tokens);
   name = to_lower(cursor.take_value());
-  suffix = ddl::text_of(cursor.take_until({"("}));
+  suffix = text_of(cursor.take_until({"("}));
   arguments = ddl::names_in(cursor.take_inside());
-  suffix = to_lower(trim(suffix + ' ' + std::string(ddl::text_of(cursor.rest()))));
+  suffix = to_lower(trim(suffix + ' ' + std::string(text_of(cursor.rest()))));
 }
 
 long double TypeName::number(size_t index, long double otherwise) const {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kLockTable = "lockstep_migrations_lock";
 
-std::vector<clickhouse::Token> tokens_of(std::string_view sql) {
+Tokens tokens_of(std::string_view sql) {
   size_t offset = 0;
   return clickhouse::read_statement({"", sql}, offset);
 }
@@ -108,7 +108,7 @@ class ClickHouseDriver : public Driver {
   }
 
   Role role_of(std::string_view sql) const override {
-    const clickhouse::Token verb = tokens_of(sql).front();
+    const Token verb = tokens_of(sql).front();
     return verb.is("USE")   ? Role::refused
            : verb.is("SET") ? Role::solitary_setting
                             : Role::solitary;

@@ -5,6 +5,7 @@
 #include "engines/clickhouse/types.h"
 #include "schema/across/outline.h"
 #include "schema/ddl/names.h"
+#include "engines/clickhouse/schema/syntax/tokens.h"
 
 namespace lockstep::schema::across {
 namespace {
@@ -86,12 +87,12 @@ TableOutline outline_clickhouse(const Object& table, const Snapshot& state,
   if (std::ranges::any_of(
           std::array{"Replacing", "Summing", "Aggregating", "Collapsing", "Coalescing"},
           [&](const char* word) { return contains(engine, word); })) {
-    const ddl::Tokens tokens = ddl::tokenize(table.spec["order_by"], ddl::Syntax::mysql);
+    const Tokens tokens = tokenize(table.spec["order_by"], clickhouse::kRules);
     ddl::Cursor cursor(tokens);
-    for (const ddl::Span item :
+    for (const Span item :
          ddl::split_list(cursor.sees("(") ? cursor.take_inside() : cursor.rest())) {
       outline.primary_key.push_back(item.size() == 1 ? item.front().value()
-                                                     : std::string(ddl::text_of(item)));
+                                                     : std::string(text_of(item)));
     }
   }
   return outline;

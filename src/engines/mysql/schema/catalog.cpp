@@ -14,7 +14,7 @@ using namespace ddl;
 // SHOW CREATE wraps newer clauses in comments for older servers to pass over.
 std::string without_markers(std::string_view sql) {
   std::string text;
-  Lexer lexer(sql, Syntax::mysql);
+  Lexer lexer(sql, kRules);
   while (const auto token = lexer.next()) {
     if (token->kind == Token::Kind::marker) {
       text.append(sql.begin(), token->text.begin());
@@ -58,7 +58,7 @@ class CatalogReader {
     }
     std::ranges::sort(state_.unmodelled);
     link_keys(state_);
-    link_definitions(state_, Syntax::mysql);
+    link_definitions(state_, kRules);
     return std::move(state_);
   }
 

@@ -41,7 +41,10 @@ void read_table(const std::string& name, std::string_view sql,
 // Makes indexes and foreign keys need their columns, and foreign keys the indexes that serve them.
 void link_keys(Snapshot& state);
 
-inline ddl::Tokens tokenize(std::string_view sql) { return ddl::tokenize(sql, ddl::Syntax::mysql); }
+// They follow DELIMITER lines as the client does.
+extern const LexicalRules kRules;
+
+inline Tokens tokenize(std::string_view sql) { return tokenize(sql, kRules); }
 
 // The object's own name, as SQL.
 inline std::string quoted_name(std::string_view object_name) {

@@ -66,7 +66,7 @@ const Engine& engine() {
 }
 
 std::string terminated(const std::string& sql) {
-  if (std::ranges::none_of(tokenize(sql), [](const ddl::Token& token) { return token.is(";"); })) {
+  if (std::ranges::none_of(tokenize(sql), [](const Token& token) { return token.is(";"); })) {
     return sql + ";\n";
   }
   std::string delimiter = "$$";

@@ -54,11 +54,11 @@ class MysqlSession : public Session {
 class MysqlDriver : public Driver {
  public:
   std::vector<std::string_view> split(const SqlFile& file) const override {
-    return mysql::split_statements(file);
+    return split_statements(file.name, file.text, mysql::kRules);
   }
 
   Role role_of(std::string_view sql) const override {
-    const ddl::Tokens tokens = mysql::tokenize(sql);
+    const Tokens tokens = mysql::tokenize(sql);
     ddl::Cursor cursor(tokens);
     if (cursor.sees("START TRANSACTION") || cursor.sees("COMMIT") ||
         (cursor.sees("BEGIN") && tokens.size() <= 2)) {
@@ -67,7 +67,7 @@ class MysqlDriver : public Driver {
     if (cursor.sees("USE") || (cursor.sees("ROLLBACK") && !cursor.skip_past("TO"))) {
       return Role::refused;
     }
-    const ddl::Token verb = ddl::Cursor(tokens).peek();
+    const Token verb = ddl::Cursor(tokens).peek();
     if (verb.is("SET") && !cursor.peek(1).is_any({"STATEMENT", "PASSWORD", "DEFAULT"})) {
       return Role::setting;
     }

@@ -56,7 +56,7 @@ std::string rename_table(Snapshot& state, const std::string& from, const std::st
 
 // Tables are renamed first, so the column is in the table that its new name tells.
 std::string rename_column(Snapshot& state, const Rename& rename) {
-  const std::string table = display(ddl::tokenize(rename.to, Syntax::sqlite).front().value());
+  const std::string table = display(tokenize(rename.to, LexicalRules{}).front().value());
   const std::string table_id = make_id(kTable, table);
   for (auto& [id, object] : state.objects) {
     if (object.parent == table_id && object.kind != kTrigger) {

@@ -132,7 +132,7 @@ class ServerScratch : public Scratch {
     std::vector<Statement> statements;
     for (const SqlFile& file : files) {
       for (const std::string_view text :
-           from_models ? std::vector<std::string_view>{file.text} : split_statements(file)) {
+           from_models ? std::vector<std::string_view>{file.text} : split_statements(file.name, file.text, kRules)) {
         try {
           statements.push_back({&file, text, classify(text, databases_)});
         } catch (const Error& error) {

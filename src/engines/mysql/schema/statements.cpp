@@ -90,34 +90,32 @@ std::string objection_to(Span tokens, const std::set<std::string>& databases) {
       databases);
 }
 
+size_t line_comment_size(std::string_view text) {
+  const bool has_dashes = text.starts_with("--") && (text.size() == 2 || is_space(text[2]));
+  return has_dashes || text.starts_with('#') ? line_size(text) : 0;
+}
+
+bool take_delimiter(const Token& token, bool is_first, Lexer& lexer) {
+  if (!is_first || !token.is("DELIMITER")) {
+    return false;
+  }
+  const std::string_view line = trim(lexer.take_line());
+  if (line.empty()) {
+    throw make_error("SQL_ERROR", "{}: DELIMITER needs the new delimiter on its line",
+                     lexer.place(token));
+  }
+  lexer.set_delimiter(line.substr(0, line.find_first_of(" \t")));
+  return true;
+}
+
 }  // namespace
 
-std::vector<std::string_view> split_statements(const SqlFile& file) {
-  std::vector<std::string_view> statements;
-  Tokens tokens;
-  const auto finish = [&] {
-    if (std::ranges::any_of(tokens,
-                            [](const Token& each) { return each.kind != Token::Kind::marker; })) {
-      statements.push_back(text_of(tokens));
-    }
-    tokens.clear();
-  };
-  Lexer lexer(file.text, Syntax::mysql);
-  while (const auto token = lexer.next()) {
-    if (token->kind == Token::Kind::delimiter) {
-      finish();
-    } else if (!tokens.empty() || !token->is("DELIMITER")) {
-      tokens.push_back(*token);
-    } else if (const std::string_view line = trim(lexer.take_line()); !line.empty()) {
-      lexer.set_delimiter(line.substr(0, line.find_first_of(" \t")));
-    } else {
-      throw make_error("SQL_ERROR", "{}: DELIMITER needs the new delimiter on its line",
-                       place_of(file.name, file.text, token->text));
-    }
-  }
-  finish();
-  return statements;
-}
+const LexicalRules kRules{.string_quotes = "'\"",
+                          .name_quotes = "`",
+                          .escaping_quotes = "'\"",
+                          .has_markers = true,
+                          .blank_size = line_comment_size,
+                          .take_command = take_delimiter};
 
 Purpose classify(std::string_view sql, const std::set<std::string>& databases) {
   const std::string plain = without_definer(sql);

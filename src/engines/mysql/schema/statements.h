@@ -2,14 +2,8 @@
 
 #include <set>
 #include <string>
-#include <vector>
-
-#include "schema/states/declaration.h"
 
 namespace lockstep::schema::mysql {
-
-// Views of the file's text, without their delimiters. Follows DELIMITER lines as the client does.
-std::vector<std::string_view> split_statements(const SqlFile& file);
 
 enum class Purpose {
   schema,

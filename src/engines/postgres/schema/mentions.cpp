@@ -25,7 +25,7 @@ class Text {
   // The server prints keywords in capitals.
   bool is_identifier(size_t at) const {
     return at < size() && tokens_[at].is_name() &&
-           (tokens_[at].kind == Token::Kind::quoted_name || to_lower((*this)[at]) == (*this)[at]);
+           (tokens_[at].kind == Token::Kind::name || to_lower((*this)[at]) == (*this)[at]);
   }
 
   bool is_column(size_t at, std::string_view name) const {

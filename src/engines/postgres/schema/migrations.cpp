@@ -73,12 +73,9 @@ class PostgresDriver : public Driver {
  public:
   std::vector<std::string_view> split(const SqlFile& file) const override {
     std::vector<std::string_view> texts;
-    const char* gap = file.text.data();
-    for (const postgres::Statement& statement : postgres::split_statements(file)) {
-      require_no_rows(file, {gap, statement.text.data()});
-      gap = texts.emplace_back(statement.text).end();
+    for (const auto& statement : postgres::split_statements(file, postgres::CopiedRows::refused)) {
+      texts.push_back(statement.text);
     }
-    require_no_rows(file, {gap, file.text.data() + file.text.size()});
     return texts;
   }
 
@@ -112,18 +109,6 @@ class PostgresDriver : public Driver {
   std::unique_ptr<Session> connect(const Location& location, const SessionOptions& options,
                                    Access access) const override {
     return std::make_unique<PostgresSession>(location, options, access);
-  }
-
- private:
-  // The splitter passes over COPY ... FROM stdin, whose rows a schema has no use for.
-  static void require_no_rows(const SqlFile& file, std::string_view gap) {
-    for (const postgres::Token& token : postgres::tokenize(gap)) {
-      if (token.is("COPY")) {
-        throw make_error("STATEMENT_REFUSED",
-                         "{}: a migration cannot hold COPY ... FROM stdin; write INSERT",
-                         postgres::Statement{&file, token.text}.place());
-      }
-    }
   }
 };
 

@@ -23,14 +23,13 @@ bool is_routine(std::string_view kind) {
 namespace {
 
 bool has_schema(std::string_view name) {
-  const auto first = Lexer(name).next();
-  return first && name.substr(first->text.size()).starts_with('.');
+  return name.substr(first_token(name).text.size()).starts_with('.');
 }
 
 }  // namespace
 
 std::string schema_of(std::string_view name) {
-  return std::string(has_schema(name) ? Lexer(name).next()->text : kPublic);
+  return std::string(has_schema(name) ? first_token(name).text : kPublic);
 }
 
 std::string qualified(std::string_view name) {

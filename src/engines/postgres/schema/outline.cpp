@@ -3,13 +3,13 @@
 #include "engines/postgres/schema/engine.h"
 #include "engines/postgres/schema/names.h"
 #include "schema/ddl/names.h"
+#include "engines/postgres/schema/tokens.h"
 
 namespace lockstep::schema::across {
 namespace {
 
 using Family = Capacity::Family;
-
-ddl::Tokens tokenize(const std::string& sql) { return ddl::tokenize(sql, ddl::Syntax::sqlite); }
+using postgres::tokenize;
 
 Capacity number_capacity(const TypeName& type) {
   if (type.is({"numeric"})) {
@@ -87,7 +87,7 @@ TableOutline outline_postgres(const Object& table, const Snapshot& state, const 
          .ignores_case = column->spec[kType].ends_with("citext")});
   }
   for (const Object* part : links.children(table.id())) {
-    const ddl::Tokens tokens = tokenize(part->spec["definition"]);
+    const Tokens tokens = tokenize(part->spec["definition"]);
     ddl::Cursor cursor(tokens);
     const bool is_primary = cursor.sees("PRIMARY KEY");
     const bool is_unique =

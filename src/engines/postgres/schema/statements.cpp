@@ -9,74 +9,6 @@
 namespace lockstep::schema::postgres {
 namespace {
 
-class Splitter {
- public:
-  explicit Splitter(const SqlFile& file) : file_(file), lexer_(file.text) {}
-
-  std::vector<Statement> run() {
-    while (const auto token = lexer_.next()) {
-      if (token->is("\\")) {
-        skip_command(*token);
-      } else if (token->is(";") && depth_ <= 0) {
-        finish();
-      } else {
-        add(*token);
-      }
-    }
-    finish();
-    return std::move(statements_);
-  }
-
- private:
-  void skip_command(const Token& backslash) {
-    const std::string_view line = lexer_.take_line();
-    const std::string_view command = line.substr(0, line.find_first_of(" \t\r"));
-    if (first_ || (command != "restrict" && command != "unrestrict")) {
-      throw make_error("STATEMENT_REFUSED", "{}: \\{} is a command of psql, not SQL; remove it{}",
-                       Statement{&file_, backslash.text}.place(), command,
-                       command.starts_with('i') ? ", and give the folder of files instead" : "");
-    }
-  }
-
-  // The body of a routine can be BEGIN ATOMIC ... END, with semicolons and CASE ... END inside.
-  void add(const Token& token) {
-    first_ = first_.value_or(token);
-    depth_ += nesting_of(token);
-    if ((token.is("ATOMIC") && last_.is("BEGIN")) || (blocks_ > 0 && token.is("CASE"))) {
-      ++blocks_;
-      ++depth_;
-    } else if (blocks_ > 0 && token.is("END")) {
-      --blocks_;
-      --depth_;
-    }
-    last_ = token;
-  }
-
-  void finish() {
-    if (!first_) {
-      return;
-    }
-    const Statement statement{&file_, text_between(*first_, last_)};
-    first_.reset();
-    depth_ = blocks_ = 0;
-    if (!statement.starts_with("COPY") || !statement.mentions("FROM") ||
-        !statement.mentions("STDIN") || statement.mentions("PROGRAM")) {
-      statements_.push_back(statement);
-      return;
-    }
-    while (!lexer_.at_end() && trim_end(lexer_.take_line(), '\r') != "\\.") {
-    }
-  }
-
-  const SqlFile& file_;
-  Lexer lexer_;
-  std::vector<Statement> statements_;
-  std::optional<Token> first_;
-  Token last_{};
-  int depth_ = 0;
-  int blocks_ = 0;
-};
-
 // The kind of object that a statement is about, in capitals.
 std::string subject_of(const Statement& statement) {
   const bool names_it_after_on =
@@ -87,7 +19,7 @@ std::string subject_of(const Statement& statement) {
   if (!names_it_after_on && !names_it_next) {
     return "";
   }
-  Lexer lexer(statement.text);
+  Lexer lexer(statement.text, kRules);
   std::optional<Token> token = lexer.next();
   while (names_it_after_on && token && !token->is("ON")) {
     token = lexer.next();
@@ -136,7 +68,7 @@ std::string_view reach_of(const Statement& statement, bool shared) {
 }  // namespace
 
 bool Statement::starts_with(std::string_view keywords) const {
-  Lexer lexer(text);
+  Lexer lexer(text, kRules);
   return std::ranges::all_of(split(keywords, ' '), [&](const std::string& keyword) {
     const auto token = lexer.next();
     return token && token->is(keyword);
@@ -152,8 +84,7 @@ bool Statement::mentions(std::string_view keyword) const {
 }
 
 std::string Statement::place(size_t offset) const {
-  const std::string_view before(file->text.data(), text.data() + std::min(offset, text.size()));
-  return fmt::format("{}:{}", file->name, 1 + std::ranges::count(before, '\n'));
+  return place_of(file->name, file->text, text.substr(std::min(offset, text.size())));
 }
 
 std::string Statement::place_of_character(size_t position) const {
@@ -164,12 +95,31 @@ std::string Statement::place_of_character(size_t position) const {
   return place(offset);
 }
 
-std::vector<Statement> split_statements(const SqlFile& file) { return Splitter(file).run(); }
+std::vector<Statement> split_statements(const SqlFile& file, CopiedRows rows) {
+  std::vector<Statement> statements;
+  for (Lexer lexer(file.text, kRules, file.name); !lexer.rest().empty();) {
+    const Tokens tokens = lexer.read_statement();
+    const Statement statement{&file, text_of(Span(tokens).first(tokens.size() - 1))};
+    if (statement.starts_with("COPY") && statement.mentions("FROM") &&
+        statement.mentions("STDIN") && !statement.mentions("PROGRAM")) {
+      if (rows == CopiedRows::refused) {
+        throw make_error("STATEMENT_REFUSED",
+                         "{}: a migration cannot hold COPY ... FROM stdin; write INSERT",
+                         statement.place());
+      }
+      while (!lexer.rest().empty() && trim_end(lexer.take_line(), '\r') != "\\.") {
+      }
+    } else if (!statement.text.empty()) {
+      statements.push_back(statement);
+    }
+  }
+  return statements;
+}
 
 void require_contained(const Statement& statement, bool shared) {
   if (const std::string_view reach = reach_of(statement, shared); !reach.empty()) {
     // Only the first words are shown: the rest may hold a password.
-    Lexer lexer(statement.text);
+    Lexer lexer(statement.text, kRules);
     const Token verb = *lexer.next();
     const Token next = lexer.next().value_or(Token{});
     throw make_error("STATEMENT_REFUSED", "{}: {}{} ... {}", statement.place(), verb.text,

@@ -27,9 +27,11 @@ struct Statement {
   std::string place_of_character(size_t position) const;
 };
 
-// Splits as psql does, and leaves out the rows of COPY ... FROM stdin with their statement. Of
-// psql's own commands, \restrict and \unrestrict are skipped and any other is refused.
-std::vector<Statement> split_statements(const SqlFile& file);
+// What becomes of COPY ... FROM stdin with its rows, which a schema has no use for.
+enum class CopiedRows { skipped, refused };
+
+// Splits as psql does.
+std::vector<Statement> split_statements(const SqlFile& file, CopiedRows rows = CopiedRows::skipped);
 
 // Throws STATEMENT_REFUSED for a statement that reaches beyond its own database. A server that is
 // `shared` has roles of its own, which must stay as they are too.

@@ -2,66 +2,10 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/error.h"
 
 namespace lockstep::schema::postgres {
 namespace {
-
-constexpr size_t kNone = std::string_view::npos;
-
-bool starts_name(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
-         static_cast<unsigned char>(c) >= 0x80;
-}
-
-template <typename Test>
-size_t end_of_run(std::string_view text, size_t at, const Test& test) {
-  while (at < text.size() && test(text[at])) {
-    ++at;
-  }
-  return at;
-}
-
-// `open` is where the opening mark is.
-size_t end_of_quote(std::string_view text, size_t open, bool has_escapes) {
-  const char mark = text[open];
-  for (size_t at = open + 1; at < text.size(); ++at) {
-    const bool is_doubled = text[at] == mark && at + 1 < text.size() && text[at + 1] == mark;
-    if (is_doubled || (has_escapes && text[at] == '\\')) {
-      ++at;
-    } else if (text[at] == mark) {
-      return at + 1;
-    }
-  }
-  return text.size();
-}
-
-// Zero if `text` does not start with $tag$.
-size_t end_of_dollar_quote(std::string_view text) {
-  const size_t close = end_of_run(text, 1, [](char c) { return starts_name(c) || is_digit(c); });
-  if (close == text.size() || text[close] != '$' || is_digit(text[1])) {
-    return 0;
-  }
-  const size_t end = text.find(text.substr(0, close + 1), close + 1);
-  return end == kNone ? text.size() : end + close + 1;
-}
-
-size_t end_of_comment(std::string_view text) {
-  size_t depth = 0;
-  for (size_t at = 0; at + 1 < text.size(); ++at) {
-    const std::string_view pair = text.substr(at, 2);
-    if (pair == "/*") {
-      ++depth;
-      ++at;
-    } else if (pair == "*/") {
-      ++at;
-      if (--depth == 0) {
-        return at + 1;
-      }
-    }
-  }
-  return kNone;
-}
 
 size_t end_of_number(std::string_view text) {
   const size_t end = end_of_run(text, 0, [](char c) { return is_digit(c) || c == '.'; });
@@ -73,79 +17,57 @@ size_t end_of_number(std::string_view text) {
   return last > digits ? last : end;
 }
 
-size_t end_of_symbol(std::string_view text) {
-  if (text.starts_with("::")) {
-    return 2;
+std::optional<Token> read_number_or_operator(std::string_view text, const Token& /*previous*/) {
+  if (is_digit(text.front())) {
+    return Token{Token::Kind::number, text.substr(0, end_of_number(text))};
   }
   const std::string_view run = text.substr(0, text.find_first_not_of("+-*/<>=~!@#%^&|`?"));
-  return std::max<size_t>(1, std::min({run.size(), run.find("--"), run.find("/*")}));
+  const bool is_parameter = text.front() == '$' && text.size() > 1 && is_digit(text[1]);
+  const size_t size = text.starts_with("::") ? 2
+                      : is_parameter         ? 1
+                                             : std::min({run.size(), run.find("--"), run.find("/*")});
+  return size > 0 ? std::optional(Token{Token::Kind::symbol, text.substr(0, size)}) : std::nullopt;
+}
+
+size_t line_comment_size(std::string_view text) {
+  return text.starts_with("--") ? std::min(text.size(), text.find_first_of("\r\n")) : 0;
+}
+
+bool take_psql_command(const Token& token, bool is_first, Lexer& lexer) {
+  if (!token.is("\\")) {
+    return false;
+  }
+  const std::string_view line = lexer.take_line();
+  const std::string_view command = line.substr(0, line.find_first_of(" \t\r"));
+  if (!is_first || (command != "restrict" && command != "unrestrict")) {
+    throw make_error("STATEMENT_REFUSED", "{}: \\{} is a command of psql, not SQL; remove it{}",
+                     lexer.place(token), command,
+                     command.starts_with('i') ? ", and give the folder of files instead" : "");
+  }
+  return true;
+}
+
+// The body of a routine can be BEGIN ATOMIC ... END, with semicolons and CASE ... END inside.
+void follow_blocks(Span tokens, Nesting& open) {
+  const Token& token = tokens.back();
+  open.brackets += nesting_of(token);
+  if ((token.is("ATOMIC") && tokens.size() > 1 && tokens.last(2).front().is("BEGIN")) ||
+      (open.blocks > 0 && token.is("CASE"))) {
+    ++open.blocks;
+  } else if (open.blocks > 0 && token.is("END")) {
+    --open.blocks;
+  }
 }
 
 }  // namespace
 
-bool Token::is(std::string_view keyword) const { return equal_ignoring_case(text, keyword); }
-
-void Lexer::skip_blanks() {
-  while (!rest_.empty()) {
-    if (is_space(rest_.front())) {
-      rest_.remove_prefix(1);
-    } else if (rest_.starts_with("--")) {
-      rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_of("\r\n")));
-    } else if (const size_t end = rest_.starts_with("/*") ? end_of_comment(rest_) : kNone;
-               end != kNone) {
-      rest_.remove_prefix(end);
-    } else {
-      return;
-    }
-  }
-}
-
-Token Lexer::take(Token::Kind kind, size_t size) {
-  const Token token{kind, rest_.substr(0, size)};
-  rest_.remove_prefix(token.text.size());
-  return token;
-}
-
-std::optional<Token> Lexer::next() {
-  using Kind = Token::Kind;
-  skip_blanks();
-  if (rest_.empty()) {
-    return std::nullopt;
-  }
-  const char first = rest_.front();
-  if (first == '\'' || first == '"') {
-    return take(first == '"' ? Kind::quoted_name : Kind::string, end_of_quote(rest_, 0, false));
-  }
-  if (rest_.starts_with("E'") || rest_.starts_with("e'")) {
-    return take(Kind::string, end_of_quote(rest_, 1, true));
-  }
-  if (starts_name(first)) {
-    const auto continues = [](char c) { return starts_name(c) || is_digit(c) || c == '$'; };
-    return take(Kind::word, end_of_run(rest_, 0, continues));
-  }
-  if (const size_t end = first == '$' ? end_of_dollar_quote(rest_) : 0) {
-    return take(Kind::string, end);
-  }
-  if (is_digit(first)) {
-    return take(Kind::number, end_of_number(rest_));
-  }
-  return take(Kind::symbol, rest_.starts_with("/*") ? rest_.size() : end_of_symbol(rest_));
-}
-
-std::string_view Lexer::take_line() {
-  const std::string_view line = rest_.substr(0, rest_.find('\n'));
-  rest_.remove_prefix(std::min(rest_.size(), line.size() + 1));
-  return line;
-}
-
-Tokens tokenize(std::string_view sql) {
-  Tokens tokens;
-  Lexer lexer(sql);
-  while (const auto token = lexer.next()) {
-    tokens.push_back(*token);
-  }
-  return tokens;
-}
+const LexicalRules kRules{.string_prefixes = "Ee",
+                          .has_dollar_quotes = true,
+                          .nests_comments = true,
+                          .blank_size = line_comment_size,
+                          .read_own = read_number_or_operator,
+                          .take_command = take_psql_command,
+                          .follow_nesting = follow_blocks};
 
 std::string_view text_between(const Token& first, const Token& last) {
   return {first.text.data(), last.text.data() + last.text.size()};

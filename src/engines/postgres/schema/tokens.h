@@ -1,46 +1,17 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "sql/lexer.h"
 
 namespace lockstep::schema::postgres {
 
-struct Token {
-  enum class Kind { word, quoted_name, string, number, symbol };
+// They hold for the syntax of every version. Of psql's own commands, \restrict and \unrestrict are
+// skipped and any other is refused.
+extern const LexicalRules kRules;
 
-  Kind kind;
-  std::string_view text;  // A view into the SQL, quotes included.
-
-  bool is_name() const { return kind == Kind::word || kind == Kind::quoted_name; }
-
-  // Whether it is this keyword, in any letter case, or this symbol.
-  bool is(std::string_view keyword) const;
-};
-
-using Tokens = std::vector<Token>;
-
-// Reads SQL by PostgreSQL's lexical rules, which hold for the syntax of every version. Comments
-// are skipped. A quote or comment that is never closed is one token up to the end.
-class Lexer {
- public:
-  explicit Lexer(std::string_view sql) : rest_(sql) {}
-
-  std::optional<Token> next();
-
-  // Consumes the rest of the current line, and returns it without its line break.
-  std::string_view take_line();
-  bool at_end() const { return rest_.empty(); }
-
- private:
-  void skip_blanks();
-  Token take(Token::Kind kind, size_t size);
-
-  std::string_view rest_;
-};
-
-Tokens tokenize(std::string_view sql);
+inline Tokens tokenize(std::string_view sql) { return tokenize(sql, kRules); }
+inline Token first_token(std::string_view sql) {
+  return Lexer(sql, kRules).next().value_or(Token{});
+}
 
 // The text from the start of `first` to the end of `last`, which are of the same SQL.
 std::string_view text_between(const Token& first, const Token& last);

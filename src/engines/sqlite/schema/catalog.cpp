@@ -200,7 +200,7 @@ Snapshot read_catalog(const Client& client) {
     }
     state.add(std::move(object));
   }
-  link_definitions(state, Syntax::sqlite);
+  link_definitions(state, kRules);
   return state;
 }
 

@@ -20,9 +20,9 @@ inline constexpr std::string_view kExtra = "extra";
 
 Snapshot read_catalog(const Client& client);
 
-inline ddl::Tokens tokenize(std::string_view sql) {
-  return ddl::tokenize(sql, ddl::Syntax::sqlite);
-}
+extern const LexicalRules kRules;
+
+inline Tokens tokenize(std::string_view sql) { return tokenize(sql, kRules); }
 
 // Null if the table has none.
 const Object* primary_key_of(const Snapshot& state, const Object& table);

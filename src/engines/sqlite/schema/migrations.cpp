@@ -66,11 +66,11 @@ class SqliteSession : public Session {
 class SqliteDriver : public Driver {
  public:
   std::vector<std::string_view> split(const SqlFile& file) const override {
-    return sqlite::split_statements(file);
+    return split_statements(file.name, file.text, sqlite::kRules);
   }
 
   Role role_of(std::string_view sql) const override {
-    const ddl::Tokens tokens = sqlite::tokenize(sql);
+    const Tokens tokens = sqlite::tokenize(sql);
     ddl::Cursor cursor(tokens);
     if (cursor.peek().is_any({"BEGIN", "COMMIT", "END"})) {
       return Role::boundary;

@@ -66,7 +66,7 @@ TableOutline outline_sqlite(const Object& table, const Snapshot& state, const Li
     each.ignores_case = contains(to_lower(spec[ddl::kCollation]), "nocase");
   }
   for (const Object* part : links.children(table.id())) {
-    const ddl::Tokens tokens = sqlite::tokenize(part->spec[ddl::kDefinition]);
+    const Tokens tokens = sqlite::tokenize(part->spec[ddl::kDefinition]);
     const ddl::Cursor cursor(tokens);
     if (cursor.sees("PRIMARY KEY")) {
       outline.primary_key = sqlite::key_columns(*part);

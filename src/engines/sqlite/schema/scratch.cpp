@@ -11,11 +11,23 @@ namespace {
 using namespace ddl;
 
 // A trigger's body holds semicolons, and ends with "; END".
-bool is_complete(const Tokens& tokens) {
-  Cursor cursor(tokens);
+void follow_trigger(Span tokens, Nesting& open) {
+  const Cursor cursor(tokens);
   const bool is_trigger = cursor.sees("CREATE TRIGGER") || cursor.sees("CREATE TEMP TRIGGER") ||
                           cursor.sees("CREATE TEMPORARY TRIGGER");
-  return !is_trigger || (tokens.back().is("END") && tokens[tokens.size() - 2].is(";"));
+  open.blocks = is_trigger && !Cursor(tokens.last(2)).sees("; END") ? 1 : 0;
+}
+
+bool take_dot_command(const Token& token, bool is_first, Lexer& lexer) {
+  if (!is_first || !token.is(".")) {
+    return false;
+  }
+  if (const std::string_view line = lexer.take_line(); !line.starts_with("bail")) {
+    throw make_error("STATEMENT_REFUSED",
+                     "{}: .{} is a command of the sqlite3 shell, not SQL; remove it",
+                     lexer.place(token), line.substr(0, line.find(' ')));
+  }
+  return true;
 }
 
 bool reaches_files(Cursor statement) {
@@ -42,7 +54,7 @@ class MemoryScratch : public Scratch {
   void run(const std::vector<SqlFile>& files) override {
     std::vector<std::pair<const SqlFile*, std::string_view>> statements;
     for (const SqlFile& file : files) {
-      for (const std::string_view sql : split_statements(file)) {
+      for (const std::string_view sql : split_statements(file.name, file.text, kRules)) {
         const Tokens tokens = tokenize(sql);
         if (reaches_files(Cursor(tokens))) {
           throw make_error("STATEMENT_REFUSED", "{}: {} ... would use another file; remove it",
@@ -92,28 +104,8 @@ class MemoryScratch : public Scratch {
 
 }  // namespace
 
-std::vector<std::string_view> split_statements(const SqlFile& file) {
-  std::vector<std::string_view> statements;
-  Tokens tokens;
-  Lexer lexer(file.text, Syntax::sqlite);
-  while (const auto token = lexer.next()) {
-    if (tokens.empty() && token->is(".")) {
-      if (const std::string_view line = lexer.take_line(); !line.starts_with("bail")) {
-        throw make_error("STATEMENT_REFUSED",
-                         "{}: .{} is a command of the sqlite3 shell, not SQL; remove it",
-                         place_of(file.name, file.text, line), line.substr(0, line.find(' ')));
-      }
-    } else if (!token->is(";") || !is_complete(tokens)) {
-      tokens.push_back(*token);
-    } else if (!tokens.empty()) {
-      statements.push_back(text_of(std::exchange(tokens, {})));
-    }
-  }
-  if (!tokens.empty()) {
-    statements.push_back(text_of(tokens));
-  }
-  return statements;
-}
+const LexicalRules kRules{
+    .name_quotes = "\"`[", .take_command = take_dot_command, .follow_nesting = follow_trigger};
 
 void run_statement(const Client& client, std::string_view sql) {
   for (auto statement = client.prepare(std::string(sql)); statement.step();) {

@@ -7,10 +7,6 @@
 
 namespace lockstep::schema::sqlite {
 
-// Views of the file's text, without their semicolons. Of the shell's own commands, .bail is
-// skipped and any other is refused.
-std::vector<std::string_view> split_statements(const SqlFile& file);
-
 // Runs one statement to its end, and discards its rows.
 void run_statement(const lockstep::sqlite::Client& client, std::string_view sql);
 

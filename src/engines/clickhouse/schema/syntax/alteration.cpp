@@ -123,7 +123,7 @@ class Alteration {
       in_.expect("RESET SETTING");
       do {
         settings.erase(sql_name(in_.name()));
-      } while ((in_.peek(2).kind == Token::Kind::end || in_.peek(2).is_one_of(", ) SETTINGS")) &&
+      } while ((in_.peek(2).kind == Token::Kind::end || is_one_of(in_.peek(2), ", ) SETTINGS")) &&
                in_.accept(","));
     }
     return settings_text(settings);
@@ -133,7 +133,7 @@ class Alteration {
     const size_t at = in_.position() + (in_.at("IF EXISTS") ? 2 : 0);
     Part& column = existing(kColumn);
     if (in_.accept("REMOVE")) {
-      const bool is_default = in_.peek().is_one_of("DEFAULT MATERIALIZED ALIAS EPHEMERAL");
+      const bool is_default = is_one_of(in_.peek(), "DEFAULT MATERIALIZED ALIAS EPHEMERAL");
       const std::string property = to_lower(in_.name());
       column.spec.erase(is_default ? "default" : property);
       return;
@@ -259,16 +259,16 @@ class Alteration {
 
   // It may move rows to another table or disk, so it counts as foreign.
   void skip_row_command() {
-    if (!in_.peek().is_one_of("UPDATE DELETE MATERIALIZE CLEAR ATTACH DETACH MOVE REPLACE FREEZE "
+    if (!is_one_of(in_.peek(), "UPDATE DELETE MATERIALIZE CLEAR ATTACH DETACH MOVE REPLACE FREEZE "
                               "UNFREEZE FETCH APPLY FORGET REWRITE") &&
-        !(in_.at("DROP") && in_.peek(1).is_one_of("PARTITION PART DETACHED"))) {
+        !(in_.at("DROP") && is_one_of(in_.peek(1), "PARTITION PART DETACHED"))) {
       in_.fail("a command of ALTER TABLE");
     }
-    in_.foreign |= !in_.peek().is_one_of("MATERIALIZE CLEAR");
+    in_.foreign |= !is_one_of(in_.peek(), "MATERIALIZE CLEAR");
     for (int depth = 0; !in_.at_end(); in_.next()) {
       const bool starts_next =
           in_.at(",") &&
-          in_.peek(1).is_one_of("ADD DROP MODIFY RENAME RESET REMOVE COMMENT ALTER (") &&
+          is_one_of(in_.peek(1), "ADD DROP MODIFY RENAME RESET REMOVE COMMENT ALTER (") &&
           !in_.peek(2).is("=");
       if (depth == 0 && (starts_next || in_.at(")"))) {
         return;

@@ -64,7 +64,7 @@ std::string read_headers(Cursor& in) {
 
 // Outside the MergeTree family a bare name is a string, and the server stores it as one.
 std::string read_argument(Cursor& in, const std::string& engine, const Texts& before) {
-  if (in.peek().is_one_of("SELECT WITH")) {
+  if (is_one_of(in.peek(), "SELECT WITH")) {
     return '(' + read_query(in).text + ')';
   }
   if (in.peek(1).is("=") && is_secret_name(in.peek().text)) {

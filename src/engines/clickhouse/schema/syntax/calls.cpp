@@ -17,7 +17,7 @@ std::string type_in(const std::string& text) {
 
 Expression read_cast(Cursor& in) {
   std::string value = read_expression(in).text;
-  if (in.at("AS") && in.peek(2).is_one_of("AS ,")) {
+  if (in.at("AS") && is_one_of(in.peek(2), "AS ,")) {
     in.next();
     value = fmt::format("({} AS {})", value, shown_name(in.name()));
   }
@@ -78,7 +78,7 @@ std::optional<Expression> read_special(Cursor& in, const std::string& function) 
   if (function == "extract" && in.peek(1).is("FROM") && !interval_unit(in.peek()).empty()) {
     return read_extract(in);
   }
-  if (function == "trimboth" && in.peek().is_one_of("BOTH LEADING TRAILING")) {
+  if (function == "trimboth" && is_one_of(in.peek(), "BOTH LEADING TRAILING")) {
     return read_trim(in);
   }
   if (function == "position") {
@@ -116,11 +116,11 @@ std::string read_dictionary(Cursor& in) {
 // Up to and with the closing bracket. DISTINCT becomes a part of the function's name.
 Texts read_arguments(Cursor& in, std::string& function) {
   Texts arguments;
-  if (in.peek().is_one_of("DISTINCT ALL") && !in.peek(1).is_one_of(", )")) {
+  if (is_one_of(in.peek(), "DISTINCT ALL") && !is_one_of(in.peek(1), ", )")) {
     function += in.next().is("DISTINCT") ? "distinct" : "";
   }
   while (!in.accept(")")) {
-    if (in.peek().is_one_of("SELECT WITH")) {
+    if (is_one_of(in.peek(), "SELECT WITH")) {
       arguments.push_back('(' + read_query(in).text + ')');
     } else if (arguments.empty() && takes_relation(function)) {
       arguments.push_back(read_dictionary(in));

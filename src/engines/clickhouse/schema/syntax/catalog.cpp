@@ -62,7 +62,7 @@ void read_insert(Cursor& in) {
   in.accept("TABLE");
   in.foreign |= in.at("FUNCTION");
   in.used_relation();
-  while (!in.at_end() && !in.peek().is_one_of("VALUES FORMAT FROM SELECT WITH")) {
+  while (!in.at_end() && !is_one_of(in.peek(), "VALUES FORMAT FROM SELECT WITH")) {
     in.next();
   }
   if (starts_query(in)) {
@@ -81,7 +81,7 @@ void read_insert(Cursor& in) {
 
 std::optional<Head> read_head(Cursor& in) {
   const size_t start = in.position();
-  if (!in.peek().is_one_of("CREATE ATTACH REPLACE ALTER DROP DETACH")) {
+  if (!is_one_of(in.peek(), "CREATE ATTACH REPLACE ALTER DROP DETACH")) {
     return std::nullopt;
   }
   Head head{.verb = to_upper(in.next().text)};
@@ -165,7 +165,7 @@ Statement Catalog::create(Cursor& in, const Head& head) {
   const size_t at = in.position();
   const std::string name = read_subject(in);
   auto [relation, like] = read_creation(in, head.kind, plain_name(name), dialect_);
-  if (in.token(1).is_one_of("DEFINER SQL") || in.token(3).is("DEFINER")) {
+  if (is_one_of(in.token(1), "DEFINER SQL") || in.token(3).is("DEFINER")) {
     in.move_to(in.token(1).is("OR") ? 3 : 1);
     read_security(in, relation.spec);
     in.skip_rest();
@@ -287,12 +287,12 @@ Statement Catalog::apply_other(Cursor& in) {
   } else if (in.accept("INSERT")) {
     read_insert(in);
     statement.effect = Effect::rows;
-  } else if (in.peek().is_one_of("CREATE ALTER DROP")) {
+  } else if (is_one_of(in.peek(), "CREATE ALTER DROP")) {
     in.next();
     in.accept("OR REPLACE");
     if (in.accept("ROW POLICY") || in.accept("POLICY")) {
       change_policy(in, statement.verb != "DROP");
-    } else if (in.peek().is_one_of("USER ROLE QUOTA SETTINGS PROFILE FUNCTION NAMED WORKLOAD "
+    } else if (is_one_of(in.peek(), "USER ROLE QUOTA SETTINGS PROFILE FUNCTION NAMED WORKLOAD "
                                    "RESOURCE")) {
       passed_over.insert(to_upper(in.peek().text));
     } else if (!in.at("DATABASE") && !in.at("TEMPORARY")) {
@@ -304,9 +304,9 @@ Statement Catalog::apply_other(Cursor& in) {
         throw in.error(0, "STATEMENT_REFUSED", "this drops the database that the state describes");
       }
     }
-  } else if (in.peek().is_one_of("GRANT REVOKE")) {
+  } else if (is_one_of(in.peek(), "GRANT REVOKE")) {
     passed_over.insert(statement.verb);
-  } else if (!in.at_end() && !in.peek().is_one_of("USE SELECT WITH DELETE UPDATE TRUNCATE OPTIMIZE "
+  } else if (!in.at_end() && !is_one_of(in.peek(), "USE SELECT WITH DELETE UPDATE TRUNCATE OPTIMIZE "
                                                   "SYSTEM SHOW DESCRIBE EXPLAIN CHECK KILL")) {
     in.fail("a statement");
   }

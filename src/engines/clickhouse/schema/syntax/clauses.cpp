@@ -87,7 +87,7 @@ std::string read_ttl(Cursor& in) {
     rules.back() += read_ttl_action(in);
     // In ALTER, a comma may also start the next command.
   } while (
-      !(in.peek(1).is_one_of("ADD DROP MODIFY RENAME RESET REMOVE MATERIALIZE COMMENT CLEAR") &&
+      !(is_one_of(in.peek(1), "ADD DROP MODIFY RENAME RESET REMOVE MATERIALIZE COMMENT CLEAR") &&
         in.peek(2).is_name()) &&
       in.accept(","));
   return join(rules, "; ");
@@ -108,7 +108,7 @@ std::vector<Expression> read_codecs(Cursor& in) {
 std::string read_default(Cursor& in) {
   std::string kind = to_upper(in.next().text);
   if (kind == "EPHEMERAL" &&
-      (in.at_end() || in.peek().is_one_of(", ) COMMENT CODEC TTL SETTINGS AFTER FIRST"))) {
+      (in.at_end() || is_one_of(in.peek(), ", ) COMMENT CODEC TTL SETTINGS AFTER FIRST"))) {
     return kind;
   }
   const Expression value = read_expression(in);
@@ -149,7 +149,7 @@ std::string read_projection(Cursor& in) {
 }
 
 std::string read_constraint(Cursor& in) {
-  if (!in.peek().is_one_of("CHECK ASSUME")) {
+  if (!is_one_of(in.peek(), "CHECK ASSUME")) {
     in.fail("CHECK or ASSUME");
   }
   const std::string kind = to_upper(in.next().text);

@@ -40,7 +40,7 @@ void read_storage(Cursor& in, Spec& spec) {
 Dialect dialect_of(Cursor& in, Dialect dialect) {
   for (size_t i = in.position(); in.token(i).kind != Token::Kind::end; ++i) {
     const Token& token = in.token(i);
-    if (in.token(i + 1).is("=") && token.is_one_of("FLATTEN_NESTED DATA_TYPE_DEFAULT_NULLABLE")) {
+    if (in.token(i + 1).is("=") && is_one_of(token, "FLATTEN_NESTED DATA_TYPE_DEFAULT_NULLABLE")) {
       const Token& value = in.token(i + 2);
       dialect.apply(
           {{to_lower(token.text), {.canonical = value.is("FALSE") ? "0" : value.value()}}});
@@ -101,7 +101,7 @@ void read_view(Cursor& in, const Dialect& dialect, Relation& view) {
     before = in.position();
     read_storage(in, spec);
     read_security(in, spec);
-    if (in.peek().is_one_of("POPULATE EMPTY")) {
+    if (is_one_of(in.peek(), "POPULATE EMPTY")) {
       spec.set("start", to_upper(in.next().text));
     }
   }

@@ -8,15 +8,14 @@
 namespace lockstep::schema::clickhouse {
 namespace {
 
-std::vector<Token> first_statement(const Source& source) {
+Tokens first_statement(const Source& source) {
   size_t offset = 0;
   return read_statement(source, offset);
 }
 
 // Escapes line breaks and bytes that are not text, so that a definition is safe in any file.
 void append_token(const Token& token, std::string& out) {
-  const bool is_quoted = token.kind == Token::Kind::string || token.kind == Token::Kind::quoted;
-  if (!is_quoted || std::ranges::all_of(token.text, [](char c) { return c >= ' ' && c <= '~'; })) {
+  if (!token.is_quoted() || std::ranges::all_of(token.text, [](char c) { return c >= ' ' && c <= '~'; })) {
     out += token.text;
   } else {
     out +=

@@ -82,7 +82,7 @@ class Cursor {
   std::string text(size_t start, bool keep_lines) const;
 
   Source source_;
-  std::vector<Token> tokens_;
+  Tokens tokens_;
   size_t position_ = 0;
   int depth_ = 0;
   std::map<size_t, std::string> edits_;

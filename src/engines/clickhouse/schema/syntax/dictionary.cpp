@@ -80,8 +80,8 @@ std::string read_attribute(Cursor& in) {
   text += ' ' + read_type(in).text();
   Names properties;
   while (
-      in.peek().is_one_of("DEFAULT EXPRESSION HIERARCHICAL BIDIRECTIONAL INJECTIVE IS_OBJECT_ID")) {
-    const bool has_value = in.peek().is_one_of("DEFAULT EXPRESSION");
+      is_one_of(in.peek(), "DEFAULT EXPRESSION HIERARCHICAL BIDIRECTIONAL INJECTIVE IS_OBJECT_ID")) {
+    const bool has_value = is_one_of(in.peek(), "DEFAULT EXPRESSION");
     const std::string word = to_upper(in.next().text);
     properties.insert(has_value ? word + ' ' + read_expression(in).text : word);
   }
@@ -140,7 +140,7 @@ void read_dictionary(Cursor& in, Spec& spec) {
       spec.set("source", text_of(in, read_source));
     } else if (in.accept("LIFETIME")) {
       spec.set("lifetime", text_of(in, read_lifetime));
-    } else if (in.peek().is_one_of("LAYOUT RANGE")) {
+    } else if (is_one_of(in.peek(), "LAYOUT RANGE")) {
       const std::string attribute = to_lower(in.next().text);
       spec.set(attribute, text_of(in, read_options));
     } else if (in.accept("SETTINGS")) {

@@ -7,8 +7,8 @@ namespace {
 constexpr std::string_view kDefaultKinds = "DEFAULT MATERIALIZED ALIAS EPHEMERAL";
 
 bool starts_type(const Cursor& in) {
-  return in.peek().is_name() && !in.peek().is_one_of(kDefaultKinds) &&
-         !in.peek().is_one_of("COMMENT CODEC STATISTICS TTL SETTINGS REMOVE AFTER FIRST NULL NOT");
+  return in.peek().is_name() && !is_one_of(in.peek(), kDefaultKinds) &&
+         !is_one_of(in.peek(), "COMMENT CODEC STATISTICS TTL SETTINGS REMOVE AFTER FIRST NULL NOT");
 }
 
 void skip_bracketed_settings(Cursor& in) {
@@ -19,7 +19,7 @@ void skip_bracketed_settings(Cursor& in) {
 
 // Returns false if none is here.
 bool read_property(Cursor& in, Spec& spec) {
-  if (in.peek().is_one_of(kDefaultKinds)) {
+  if (is_one_of(in.peek(), kDefaultKinds)) {
     std::string text = text_of(in, read_default);
     const size_t keyword = std::min(text.find_first_of(" ('[-"), text.size());
     spec.set("default", to_upper(text.substr(0, keyword)) + text.substr(keyword));
@@ -71,7 +71,7 @@ std::string_view part_kind_at(const Cursor& in) {
   if (starts_index(in)) {
     return kIndex;
   }
-  if (in.at("CONSTRAINT") && in.peek(2).is_one_of("CHECK ASSUME")) {
+  if (in.at("CONSTRAINT") && is_one_of(in.peek(2), "CHECK ASSUME")) {
     return kConstraint;
   }
   const bool has_query = in.peek(2).is("INDEX") || (in.peek(2).is("(") && starts_query(in, 2));

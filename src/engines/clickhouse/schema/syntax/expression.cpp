@@ -95,7 +95,7 @@ bool is_literal_run(const Cursor& in, size_t start, size_t end) {
     const Token& token = in.token(i);
     const bool is_value = token.kind == Token::Kind::number ||
                           (i > start && (token.kind == Token::Kind::string || token.is("NULL")));
-    if (!is_value && !token.is_one_of("[ ] ( ) , -")) {
+    if (!is_value && !is_one_of(token, "[ ] ( ) , -")) {
       return false;
     }
   }
@@ -165,7 +165,7 @@ Expression read_chain(Cursor& in, const Operator& op, Expression left) {
 std::string read_set(Cursor& in) {
   const size_t open = in.at("(") ? 1 : 0;
   const size_t after = open + (in.peek(open + 1).is(".") ? 3 : 1);
-  const bool ends = open == 1 ? in.peek(after).is(")") : !in.peek(after).is_one_of("( . [ ::");
+  const bool ends = open == 1 ? in.peek(after).is(")") : !is_one_of(in.peek(after), "( . [ ::");
   if (!in.peek(open).is_name() || in.peek(open).is("NULL") || !in.peek(after - 1).is_name() ||
       !ends) {
     return read_from(in, comparison + 1).text;
@@ -257,7 +257,7 @@ bool starts_alias(const Cursor& in) {
       "ORDER PASTE PREWHERE QUALIFY RIGHT SAMPLE SELECT SEMI SETTINGS UNION USING WHERE WINDOW "
       "WITH";
   const bool is_comment = in.at("COMMENT") && in.peek(1).kind == Token::Kind::string;
-  return in.peek().is_name() && !in.peek().is_one_of(kReserved) && !is_comment;
+  return in.peek().is_name() && !is_one_of(in.peek(), kReserved) && !is_comment;
 }
 
 Expression read_aliased(Cursor& in, bool without_as) {

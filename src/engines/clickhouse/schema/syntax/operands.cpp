@@ -36,7 +36,7 @@ Expression read_brackets(Cursor& in) {
       depth += in.peek(ahead).is("(") ? 1 : in.peek(ahead).is(")") ? -1 : 0;
       ++ahead;
     }
-    if (!in.at("(") || in.peek(ahead).is_one_of("UNION EXCEPT INTERSECT")) {
+    if (!in.at("(") || is_one_of(in.peek(ahead), "UNION EXCEPT INTERSECT")) {
       Expression query{.text = '(' + read_query(in).text + ')'};
       in.expect(")");
       return query;
@@ -117,14 +117,14 @@ bool starts_interval(const Cursor& in) {
     return after.is("(") || (after.is("-") && !interval_unit(in.peek(3)).empty());
   }
   return !after.is_name() || !interval_unit(in.peek(2)).empty() ||
-         (in.peek(2).is_one_of("( . * / + -") &&
-          !after.is_one_of("AND OR IN AS FROM BETWEEN THEN ELSE WHEN TYPE CODEC"));
+         (is_one_of(in.peek(2), "( . * / + -") &&
+          !is_one_of(after, "AND OR IN AS FROM BETWEEN THEN ELSE WHEN TYPE CODEC"));
 }
 
 // What may follow *, t.* and COLUMNS(...).
 Expression read_transformers(Cursor& in, std::string text) {
-  while (in.peek().is_one_of("APPLY REPLACE") ||
-         (in.at("EXCEPT") && !starts_query(in, 1) && !in.peek(1).is_one_of("ALL DISTINCT"))) {
+  while (is_one_of(in.peek(), "APPLY REPLACE") ||
+         (in.at("EXCEPT") && !starts_query(in, 1) && !is_one_of(in.peek(1), "ALL DISTINCT"))) {
     text += ' ' + to_upper(in.next().text);
     text += in.accept("STRICT") ? " STRICT" : "";
     const bool has_brackets = in.accept("(");
@@ -142,7 +142,7 @@ bool starts_with_own_database(const Cursor& in) {
     return false;
   }
   for (size_t i = 0; in.token(i).kind != Token::Kind::end; ++i) {
-    if (in.token(i).is_one_of("FROM JOIN") && in.token(i + 2).is(".") &&
+    if (is_one_of(in.token(i), "FROM JOIN") && in.token(i + 2).is(".") &&
         in.token(i + 1).value() == in.peek().value() &&
         in.token(i + 3).value() == in.peek(2).value()) {
       return true;
@@ -184,13 +184,13 @@ Expression read_word(Cursor& in) {
   if (in.peek(1).is("(")) {
     return read_call(in);
   }
-  if (in.peek().is_one_of("NULL TRUE FALSE INF NAN")) {
+  if (is_one_of(in.peek(), "NULL TRUE FALSE INF NAN")) {
     return {.text = to_upper(in.next().text)};
   }
-  if (in.peek().is_one_of("CURRENT_TIMESTAMP CURRENT_DATE")) {
+  if (is_one_of(in.peek(), "CURRENT_TIMESTAMP CURRENT_DATE")) {
     return make_call(function_name(in.next().text), {});
   }
-  if (in.peek(1).kind == Token::Kind::string && in.peek().is_one_of("DATE TIMESTAMP")) {
+  if (in.peek(1).kind == Token::Kind::string && is_one_of(in.peek(), "DATE TIMESTAMP")) {
     const bool is_date = in.next().is("DATE");
     return make_call(is_date ? "todate" : "todatetime", {string_literal(in.string())});
   }
@@ -218,7 +218,7 @@ std::string interval_unit(const Token& token) {
       {"year", "YEAR YEARS YYYY YY"},
   });
   for (const auto& [unit, spellings] : kUnits) {
-    if (token.is_one_of(spellings)) {
+    if (is_one_of(token, spellings)) {
       return unit;
     }
   }
@@ -237,7 +237,7 @@ Expression read_operand(Cursor& in) {
       return make_string(in.string());
     case Token::Kind::word:
       return read_word(in);
-    case Token::Kind::quoted:
+    case Token::Kind::name:
       return in.peek(1).is("(") ? read_call(in) : read_name(in);
     default:
       break;

@@ -23,8 +23,8 @@ std::string read_bracketed_list(Cursor& in) {
 }
 
 std::string read_sort_modifiers(Cursor& in) {
-  const bool is_descending = in.peek().is_one_of("DESC DESCENDING");
-  if (is_descending || in.peek().is_one_of("ASC ASCENDING")) {
+  const bool is_descending = is_one_of(in.peek(), "DESC DESCENDING");
+  if (is_descending || is_one_of(in.peek(), "ASC ASCENDING")) {
     in.next();
   }
   in.accept("NULLS LAST");
@@ -69,14 +69,14 @@ std::string read_frame_bound(Cursor& in) {
     return "CURRENT";
   }
   const std::string offset = in.accept("UNBOUNDED") ? "UNBOUNDED" : read_expression(in).text;
-  if (!in.peek().is_one_of("PRECEDING FOLLOWING")) {
+  if (!is_one_of(in.peek(), "PRECEDING FOLLOWING")) {
     in.fail("PRECEDING or FOLLOWING");
   }
   return offset + ' ' + to_upper(in.next().text);
 }
 
 std::string read_frame(Cursor& in) {
-  if (!in.peek().is_one_of("ROWS RANGE GROUPS")) {
+  if (!is_one_of(in.peek(), "ROWS RANGE GROUPS")) {
     return "";
   }
   std::string frame = ' ' + to_upper(in.next().text);
@@ -224,7 +224,7 @@ class Select {
     if (in_.at("(")) {
       text = read_operand_query();
     } else if (in_.peek(1).is("(")) {
-      in_.foreign |= !in_.peek().is_one_of("NUMBERS ZEROS VALUES VIEW GENERATE_SERIES");
+      in_.foreign |= !is_one_of(in_.peek(), "NUMBERS ZEROS VALUES VIEW GENERATE_SERIES");
       text = read_engine(in_).text;
     } else {
       text = in_.at("{") ? read_operand(in_).text : in_.used_relation();
@@ -244,7 +244,7 @@ class Select {
   std::string read_join_kind() {
     Names words;
     while (
-        in_.peek().is_one_of("GLOBAL LOCAL ANY ALL ASOF SEMI ANTI ONLY INNER LEFT RIGHT FULL "
+        is_one_of(in_.peek(), "GLOBAL LOCAL ANY ALL ASOF SEMI ANTI ONLY INNER LEFT RIGHT FULL "
                              "OUTER CROSS PASTE NATURAL ARRAY")) {
       words.insert(replace_all(to_upper(in_.next().text), "ONLY", "ANTI"));
     }
@@ -342,7 +342,7 @@ class Select {
   }
 
   void skip_rows() {
-    if (in_.peek().is_one_of("ROW ROWS")) {
+    if (is_one_of(in_.peek(), "ROW ROWS")) {
       in_.next();
     }
   }
@@ -374,7 +374,7 @@ Compound read_compound(Cursor& in, bool only_intersections) {
     return only_intersections ? read_member(in) : read_compound(in, true);
   };
   Compound left = read_next();
-  while (in.peek().is_one_of(only_intersections ? "INTERSECT" : "UNION EXCEPT")) {
+  while (is_one_of(in.peek(), only_intersections ? "INTERSECT" : "UNION EXCEPT")) {
     std::string operation = to_upper(in.next().text);
     in.accept("ALL");
     operation += read_flag(in, "DISTINCT");
@@ -406,7 +406,7 @@ Query read_query(Cursor& in) {
 std::string read_window(Cursor& in) {
   in.expect("(");
   std::string text = "(";
-  if (in.peek().is_name() && !in.peek().is_one_of("PARTITION ORDER ROWS RANGE GROUPS")) {
+  if (in.peek().is_name() && !is_one_of(in.peek(), "PARTITION ORDER ROWS RANGE GROUPS")) {
     text += shown_name(in.name());
   }
   if (in.accept("PARTITION BY")) {
@@ -425,7 +425,7 @@ Settings read_settings(Cursor& in) {
     in.expect("=");
     const size_t start = in.position();
     // A view's list of columns follows the settings of its REFRESH.
-    const bool is_call = in.peek().is_name() && !in.peek().is_one_of("TRUE FALSE");
+    const bool is_call = in.peek().is_name() && !is_one_of(in.peek(), "TRUE FALSE");
     Expression value = !in.peek(1).is("(") ? read_expression(in)
                        : is_call           ? read_engine(in)
                                            : read_operand(in);

@@ -130,7 +130,7 @@ Names mentions(std::string_view sql) {
       path = in.accept(".") ? path + '.' : "";
     }
     if (token.is("COLUMNS") ||
-        (in.at("*") && (!path.empty() || token.is_one_of("SELECT DISTINCT ,")))) {
+        (in.at("*") && (!path.empty() || is_one_of(token, "SELECT DISTINCT ,")))) {
       names.insert("*");
     }
   }

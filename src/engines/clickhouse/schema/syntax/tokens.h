@@ -1,11 +1,9 @@
 #pragma once
 
 #include <set>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "base/error.h"
+#include "sql/lexer.h"
 
 namespace lockstep::schema::clickhouse {
 
@@ -20,27 +18,14 @@ struct Source {
   Error error(const char* at, const std::string& code, std::string_view message) const;
 };
 
-struct Token {
-  enum class Kind { word, quoted, string, number, symbol, end };
+extern const LexicalRules kRules;
 
-  Kind kind = Kind::end;
-  std::string_view text;
-
-  // Whether it is this symbol, or this word in any case. `upper` is in upper case.
-  bool is(std::string_view upper) const;
-
-  // `words` are in upper case, with a space between each two.
-  bool is_one_of(std::string_view words) const;
-
-  bool is_name() const { return kind == Kind::word || kind == Kind::quoted; }
-
-  // Without quotes and escapes.
-  std::string value() const;
-};
+// `words` are keywords in upper case or symbols, with a space between each two.
+bool is_one_of(const Token& token, std::string_view words);
 
 // The tokens from `offset` to the next semicolon or the end, and then one of Kind::end. Moves
 // `offset` past them. Throws SQL_SYNTAX for a quote or comment that is not closed.
-std::vector<Token> read_statement(const Source& source, size_t& offset);
+Tokens read_statement(const Source& source, size_t& offset);
 
 // Whether `word` is one of the space-separated `words`.
 bool is_listed(std::string_view word, std::string_view words);

@@ -66,7 +66,7 @@ std::string read_family(Cursor& in) {
   if (is_national) {
     in.next();
   }
-  while (in.peek().kind == Token::Kind::word && in.peek().is_one_of(kFurtherWords)) {
+  while (in.peek().kind == Token::Kind::word && is_one_of(in.peek(), kFurtherWords)) {
     name = in.next().is("PRECISION") ? name : "String";
   }
   return name;
@@ -118,8 +118,8 @@ std::string read_argument(Cursor& in, const Type& type) {
                                           : sql_name(in.dotted_name()));
   }
   if (is_listed(type.name, "Tuple Nested JSON") &&
-      (in.peek(1).is(".") || (in.peek(1).is_name() && !in.peek(1).is_one_of(kFurtherWords) &&
-                              !in.peek(1).is_one_of("SIGNED UNSIGNED")))) {
+      (in.peek(1).is(".") || (in.peek(1).is_name() && !is_one_of(in.peek(1), kFurtherWords) &&
+                              !is_one_of(in.peek(1), "SIGNED UNSIGNED")))) {
     const std::string name = sql_name(in.dotted_name());
     return name + ' ' + read_type(in).text();
   }

@@ -18,7 +18,7 @@ bool mixes_fields(const Object& from, const Object& to, const Changes& changes) 
     if (const Object* type =
             state.find(make_id(kComposite, for_display(parse_type(column.spec[kType]).base)))) {
       for (const std::string& attribute : split_list(type->spec["attributes"])) {
-        names.emplace_back(Lexer(attribute).next().value_or(Token{}).text);
+        names.emplace_back(first_token(attribute).text);
       }
     }
     return names;

@@ -177,7 +177,7 @@ class CompositeHandler : public TypeHandler {
   }
 
   static std::string_view name_of_attribute(const std::string& attribute) {
-    return Lexer(attribute).next().value_or(Token{}).text;
+    return first_token(attribute).text;
   }
 
   // Attributes can be dropped and appended under stored values, but neither moved nor retyped.

@@ -261,7 +261,7 @@ std::optional<std::vector<std::pair<std::string, Type>>> columns_in(Draft& draft
     }
   }
   for (const std::string& column : split_list(relation.spec["columns"])) {
-    const std::string name(Lexer(column).next()->text);
+    const std::string name(first_token(column).text);
     columns.emplace_back(name, Type{column.substr(name.size() + 1), ""});
   }
   return columns;

@@ -42,11 +42,14 @@ class Handler {
   virtual Spec canonicalize(const Object& object, const Snapshot& state) const = 0;
 
   // The action of an object whose canonical forms differ. Other objects' actions are not known yet.
-  virtual ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const = 0;
+  virtual ChangeAction diff(const Object& /*from*/, const Object& /*to*/, const Changes&) const {
+    return ChangeAction::altered;
+  }
 
   // The least action of an object whose parent or need, `cause`, is reshaped, rebuilt or dropped.
-  virtual ChangeAction react(const Object& from, const Object& cause,
-                             const Changes& changes) const = 0;
+  virtual ChangeAction react(const Object& /*from*/, const Object& /*cause*/, const Changes&) const {
+    return ChangeAction::kept;
+  }
 
   // Called when the object is reshaped, rebuilt or dropped, to raise the action of what it needs.
   virtual void escalate(const Object& /*from*/, Changes& /*changes*/) const {}
@@ -64,7 +67,7 @@ class Handler {
   // These emit. `complete` follows every creation, folded or not: comments and the like.
   virtual void create(const Object& to, Steps& steps) const = 0;
   virtual void complete(const Object& /*to*/, Steps& /*steps*/) const {}
-  virtual void alter(const Object& from, const Object& to, Steps& steps) const = 0;
+  virtual void alter(const Object& /*from*/, const Object& /*to*/, Steps& /*steps*/) const {}
   virtual void drop(const Object& from, Steps& steps) const = 0;
 
   // The id of the object whose fortunes it shares under --include, --exclude and models.
@@ -80,6 +83,16 @@ class Handler {
 
   // The attributes that models have no opinion on unless they set them.
   virtual std::vector<std::string> unmanaged_attributes() const { return {}; }
+};
+
+// For parts whose changes are planned together. If any of them changes, the `alter` of their
+// parent's handler is called once, and emits for all.
+class ParentPlannedHandler : public Handler {
+ public:
+  bool is_folded(const Object&, Side, const Changes&) const final { return true; }
+  void create(const Object& to, Steps& steps) const final;
+  void alter(const Object& from, const Object& to, Steps& steps) const final;
+  void drop(const Object& from, Steps& steps) const final;
 };
 
 }  // namespace lockstep::schema

@@ -93,12 +93,15 @@ Step& Steps::drop(const Object& from, std::string type, int phase) {
   return step;
 }
 
+Step& Steps::queue(const Object& object, Step& step) {
+  int& count = queued_[object.id()];
+  step.wait_for(fmt::format("queued {} {}", count, object.id()));
+  return step.signal(fmt::format("queued {} {}", ++count, object.id()));
+}
+
 Step& Steps::alter(const Object& from, const Object& to, std::string type, int phase) {
   const std::string id = to.id();
-  Step& step = add(to, std::move(type), phase).signal(ready(id));
-  int& count = alterations_[id];
-  step.wait_for(fmt::format("alteration {} {}", count, id));
-  step.signal(fmt::format("alteration {} {}", ++count, id));
+  Step& step = queue(to, add(to, std::move(type), phase)).signal(ready(id));
   step.wait_for(ready(to.parent));
   if (changes_.action(id) == ChangeAction::reshaped) {
     step.wait_for(released(id));
@@ -116,6 +119,18 @@ Step& Steps::alter(const Object& from, const Object& to, std::string type, int p
 
 Step& Steps::follow(const Object& to, std::string type, int phase) {
   return add(to, std::move(type), phase).wait_for(ready(to.id())).wait_for(ready(to.parent));
+}
+
+void ParentPlannedHandler::create(const Object& to, Steps& steps) const {
+  steps.parents_to_alter.insert(to.parent);
+}
+
+void ParentPlannedHandler::alter(const Object& /*from*/, const Object& to, Steps& steps) const {
+  steps.parents_to_alter.insert(to.parent);
+}
+
+void ParentPlannedHandler::drop(const Object& from, Steps& steps) const {
+  steps.parents_to_alter.insert(from.parent);
 }
 
 std::vector<Operation> emit(const Changes& changes) {
@@ -136,6 +151,12 @@ std::vector<Operation> emit(const Changes& changes) {
         handler.create(*to, steps);
       }
       handler.complete(*to, steps);
+    }
+  }
+  for (const std::string& id : steps.parents_to_alter) {
+    if (changes.action(id) == ChangeAction::kept) {
+      const Object& to = changes.to().at(id);
+      changes.engine().handler(to).alter(changes.from().at(id), to, steps);
     }
   }
   return order(steps.all());

@@ -61,14 +61,19 @@ class Steps {
   // Linked to nothing.
   Step& add(const Object& object, std::string type, int phase);
 
+  // Puts `step` after those that were queued for the same object before it.
+  Step& queue(const Object& object, Step& step);
+
   const std::deque<Step>& all() const { return steps_; }
+
+  std::set<std::string> parents_to_alter;  // For the sake of their parts.
 
  private:
   Links::Objects covered_by(const Object& object, Side side) const;
 
   const Changes& changes_;
   std::deque<Step> steps_;
-  std::map<std::string, int> alterations_;
+  std::map<std::string, int> queued_;
 };
 
 // The operations of `steps`, in order. Throws DEPENDENCY_CYCLE.

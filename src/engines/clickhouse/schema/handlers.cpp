@@ -36,8 +36,8 @@ Step& add_change(const Object& to, std::string type, Phase phase, Steps& steps) 
   return step;
 }
 
-// A column, index, projection or constraint. Its table plans for it.
-class PartHandler : public Handler {
+// A column, index, projection or constraint. Views react to a change of one through its table.
+class PartHandler : public ParentPlannedHandler {
  public:
   Spec canonicalize(const Object& object, const Snapshot& /*state*/) const override {
     return canonical(object.kind, "", object.spec);
@@ -46,33 +46,17 @@ class PartHandler : public Handler {
                     const Changes& /*changes*/) const override {
     return ChangeAction::reshaped;
   }
-  ChangeAction react(const Object& /*from*/, const Object& /*cause*/,
-                     const Changes& /*changes*/) const override {
-    return ChangeAction::kept;
-  }
   void escalate(const Object& from, Changes& changes) const override {
     changes.raise(from.parent, ChangeAction::reshaped, from);
   }
-  bool is_folded(const Object& /*object*/, Side /*side*/,
-                 const Changes& /*changes*/) const override {
-    return true;
-  }
-  void create(const Object& /*to*/, Steps& /*steps*/) const override {}
-  void alter(const Object& /*from*/, const Object& /*to*/, Steps& /*steps*/) const override {}
-  void drop(const Object& /*from*/, Steps& /*steps*/) const override {}
 };
 
-// Tables, views and dictionaries, which share one namespace.
+// Tables, views and dictionaries, which share one namespace. None needs to react to what it uses,
+// since the server finds that by name each time.
 class RelationHandler : public Handler {
  public:
   Spec canonicalize(const Object& object, const Snapshot& /*state*/) const override {
     return canonical(object.kind, plain_name(object.name), object.spec);
-  }
-
-  // The server finds what a relation uses by name each time.
-  ChangeAction react(const Object& /*from*/, const Object& /*cause*/,
-                     const Changes& /*changes*/) const override {
-    return ChangeAction::kept;
   }
 
   std::vector<std::string> claims(const Object& object) const override {
@@ -119,12 +103,9 @@ class TableHandler : public RelationHandler {
   void alter(const Object& /*from*/, const Object& to, Steps& steps) const override {
     const Changes& changes = steps.changes();
     TablePlan plan = plan_table(table_change(changes, to.id()), changes.options().online);
-    size_t count = 0;
     const auto chain = [&](Step& step, Operation& operation) {
       step.operation = std::move(operation);
-      step.wait_for(fmt::format("step {} of {}", count, to.name));
-      step.signal(fmt::format("step {} of {}", ++count, to.name));
-      step.wait_for(freed(name_claim(shown_name(rebuild_name(plain_name(to.name))))));
+      steps.queue(to, step).wait_for(freed(name_claim(shown_name(rebuild_name(plain_name(to.name))))));
     };
     for (Operation& operation : plan.early) {
       chain(add_change(to, "", tables, steps), operation);
@@ -137,11 +118,6 @@ class TableHandler : public RelationHandler {
 
 class DictionaryHandler : public RelationHandler {
  public:
-  ChangeAction diff(const Object& /*from*/, const Object& /*to*/,
-                    const Changes& /*changes*/) const override {
-    return ChangeAction::altered;
-  }
-
   void alter(const Object& from, const Object& to, Steps& steps) const override {
     Texts before;
     Texts after;

@@ -18,12 +18,6 @@ class BaseHandler : public Handler {
   Spec canonicalize(const Object& object, const Snapshot&) const override {
     return canonical_spec(object);
   }
-  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
-    return ChangeAction::altered;
-  }
-  ChangeAction react(const Object&, const Object&, const Changes&) const override {
-    return ChangeAction::kept;
-  }
 };
 
 class TableHandler : public BaseHandler {

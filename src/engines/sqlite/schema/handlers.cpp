@@ -11,31 +11,20 @@ namespace {
 
 using namespace ddl;
 
-// Columns and constraints, which CREATE TABLE covers.
-class PartHandler : public Handler {
+template <typename Base>
+class SqliteHandler : public Base {
  public:
   Spec canonicalize(const Object& object, const Snapshot& state) const override {
     return canonical_spec(object, state);
   }
-  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
-    return ChangeAction::altered;
-  }
-  ChangeAction react(const Object&, const Object&, const Changes&) const override {
-    return ChangeAction::kept;
-  }
-  bool is_folded(const Object&, Side, const Changes&) const override { return true; }
-
-  void create(const Object& to, Steps& steps) const override { change_table(nullptr, &to, steps); }
-  void drop(const Object& from, Steps& steps) const override {
-    change_table(&from, nullptr, steps);
-  }
-  void alter(const Object& from, const Object& to, Steps& steps) const override {
-    change_table(&from, &to, steps);
-  }
 };
 
-class TableHandler : public PartHandler {
+class TableHandler : public SqliteHandler<Handler> {
  public:
+  void alter(const Object& from, const Object& to, Steps& steps) const override {
+    alter_table(from, to, steps);
+  }
+
   void create(const Object& to, Steps& steps) const override {
     steps.add(to, "create_table", create_tables)
         .sql("{}", create_table(steps.changes().to(), to, quoted_name(to.name)));
@@ -48,7 +37,7 @@ class TableHandler : public PartHandler {
   }
 };
 
-class VirtualTableHandler : public PartHandler {
+class VirtualTableHandler : public SqliteHandler<Handler> {
  public:
   Undeclared undeclared(const Object&, const Snapshot&, const Snapshot&) const override {
     return Undeclared::unmanaged;
@@ -62,18 +51,14 @@ class VirtualTableHandler : public PartHandler {
 };
 
 // What SQLite keeps as one statement, and can only drop and create.
-class StatementHandler : public Handler {
+class StatementHandler : public SqliteHandler<Handler> {
  public:
   StatementHandler(std::string_view keyword, Phase drop_phase, Phase create_phase)
       : keyword_(keyword), drop_phase_(drop_phase), create_phase_(create_phase) {}
 
-  Spec canonicalize(const Object& object, const Snapshot& state) const override {
-    return canonical_spec(object, state);
-  }
   ChangeAction diff(const Object&, const Object&, const Changes&) const override {
     return ChangeAction::rebuilt;
   }
-  void alter(const Object&, const Object&, Steps&) const override {}
 
   // ALTER TABLE fails while any view or trigger names a view that is away.
   ChangeAction react(const Object&, const Object& cause, const Changes&) const override {
@@ -112,7 +97,7 @@ class StatementHandler : public Handler {
 
 const Handler* handler_of(std::string_view kind) {
   static const TableHandler table;
-  static const PartHandler part;
+  static const SqliteHandler<ParentPlannedHandler> part;
   static const VirtualTableHandler virtual_table;
   static const StatementHandler index("INDEX", drop_indexes, create_indexes);
   static const StatementHandler view("VIEW", drop_views, create_views);

@@ -236,9 +236,8 @@ void check_foreign_keys(const Object& table, Steps& steps) {
       .sql("DROP TABLE lockstep_check");
 }
 
-void rebuild(const std::string& table, const std::vector<Edit>& edits, Steps& steps) {
+void rebuild(const Object& from, const Object& to, const std::vector<Edit>& edits, Steps& steps) {
   const Changes& changes = steps.changes();
-  const Object& to = changes.to().at(table);
   Step& step = steps.add(to, std::string(kRebuild), rebuild_tables);
   step.risks({Hazard::table_rewrite, Hazard::long_lock});
   std::string before;
@@ -254,7 +253,7 @@ void rebuild(const std::string& table, const std::vector<Edit>& edits, Steps& st
   }
   step.shows(after.empty() ? "without " + std::string(trim(before)) : std::string(trim(before)),
              std::string(trim(after)));
-  write_rebuild(changes.from().at(table), to, changes, step);
+  write_rebuild(from, to, changes, step);
   if (adds_foreign_key) {
     check_foreign_keys(to, steps);
   }
@@ -299,26 +298,25 @@ std::string create_table(const Snapshot& state, const Object& table, const std::
                                       join(lines, ",\n  "), table.spec[kOptions])));
 }
 
-void change_table(const Object* from, const Object* to, Steps& steps) {
+void alter_table(const Object& from, const Object& to, Steps& steps) {
   const Changes& changes = steps.changes();
-  const Edit own{from, to};
-  const Object& object = own.object();
-  const std::string table = object.kind == kTable ? object.id() : object.parent;
-  const std::vector<Edit> edits = edits_of(table, changes);
+  const std::vector<Edit> edits = edits_of(to.id(), changes);
   if (!std::ranges::all_of(edits, [&](const Edit& each) { return is_alterable(each, changes); })) {
-    if (&edits.front().object() == &object) {
-      rebuild(table, edits, steps);
+    rebuild(from, to, edits, steps);
+    return;
+  }
+  for (const Edit& edit : edits) {
+    const Object& column = edit.object();
+    if (edit.to != nullptr) {
+      Step& step = steps.add(column, "add_column", add_columns).shows("", column.spec[kType]);
+      step.rank = fmt::format("{} {:>5}", to.id(), column.spec[kPosition]);
+      step.sql("ALTER TABLE {} ADD COLUMN {}", quoted_name(to.name), column_definition(column));
+    } else {
+      steps.add(column, "drop_column", drop_columns)
+          .shows(column.spec[kType], "")
+          .risks({Hazard::data_loss, Hazard::table_rewrite})
+          .sql("ALTER TABLE {} DROP COLUMN {}", quoted_name(to.name), quoted_name(column.name));
     }
-  } else if (to != nullptr) {
-    Step& step = steps.add(*to, "add_column", add_columns).shows("", to->spec[kType]);
-    step.rank = fmt::format("{} {:>5}", table, to->spec[kPosition]);
-    step.sql("ALTER TABLE {} ADD COLUMN {}", quoted_name(name_of(table)), column_definition(*to));
-  } else {
-    steps.add(object, "drop_column", drop_columns)
-        .shows(object.spec[kType], "")
-        .risks({Hazard::data_loss, Hazard::table_rewrite})
-        .sql("ALTER TABLE {} DROP COLUMN {}", quoted_name(name_of(table)),
-             quoted_name(object.name));
   }
 }
 

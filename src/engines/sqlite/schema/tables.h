@@ -32,8 +32,8 @@ std::string quoted_name(std::string_view object_name);
 std::string column_definition(const Object& column);
 std::string create_table(const Snapshot& state, const Object& table, const std::string& sql_name);
 
-// Emits what a change to a table, a column or a constraint takes: an ALTER TABLE, or else one
-// rebuild for all the changes to that table. One of `from` and `to` may be null.
-void change_table(const Object* from, const Object* to, Steps& steps);
+// Emits the changes to a table, its columns and its constraints: an ALTER TABLE for each, or else
+// one rebuild for all.
+void alter_table(const Object& from, const Object& to, Steps& steps);
 
 }  // namespace lockstep::schema::sqlite

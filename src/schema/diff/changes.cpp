@@ -1,8 +1,5 @@
 #include "schema/diff/changes.h"
 
-#include <algorithm>
-#include <set>
-
 namespace lockstep::schema {
 
 Changes::Changes(const Engine& engine, const Snapshot& from, const Snapshot& to,
@@ -97,14 +94,14 @@ bool Changes::is_folded(const Object& object, Side side) const {
          engine_.handler(object).is_folded(object, side, *this);
 }
 
-std::vector<std::string> Changes::differences(const Object& from, const Object& to) const {
+Attributes Changes::differences(const Object& from, const Object& to) const {
   if (from.spec == to.spec) {
     return {};
   }
   const Handler& handler = engine_.handler(from);
   const Spec before = handler.canonicalize(from, from_);
   const Spec after = handler.canonicalize(to, to_);
-  std::set<std::string> names;
+  Attributes names;
   for (const Spec* spec : {&before, &after}) {
     for (const auto& [name, value] : *spec) {
       if (before[name] != after[name] && (name != kOwner || options_.owners)) {
@@ -112,11 +109,11 @@ std::vector<std::string> Changes::differences(const Object& from, const Object& 
       }
     }
   }
-  return {names.begin(), names.end()};
+  return names;
 }
 
-bool Changes::differs(const Object& from, const Object& to, std::string_view attribute) const {
-  return std::ranges::binary_search(differences(from, to), attribute, std::less<>());
+bool Changes::differs(const Object& from, const Object& to, Attribute attribute) const {
+  return differences(from, to).contains(attribute);
 }
 
 }  // namespace lockstep::schema

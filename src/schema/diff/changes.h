@@ -37,8 +37,8 @@ class Changes {
   bool is_folded(const Object& object, Side side) const;
 
   // The attributes in which the canonical forms differ, sorted.
-  std::vector<std::string> differences(const Object& from, const Object& to) const;
-  bool differs(const Object& from, const Object& to, std::string_view attribute) const;
+  Attributes differences(const Object& from, const Object& to) const;
+  bool differs(const Object& from, const Object& to, Attribute attribute) const;
 
   // For Handler::escalate. An action that is already as drastic stays.
   void raise(const std::string& id, ChangeAction action, const Object& cause);

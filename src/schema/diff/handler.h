@@ -47,7 +47,8 @@ class Handler {
   }
 
   // The least action of an object whose parent or need, `cause`, is reshaped, rebuilt or dropped.
-  virtual ChangeAction react(const Object& /*from*/, const Object& /*cause*/, const Changes&) const {
+  virtual ChangeAction react(const Object& /*from*/, const Object& /*cause*/,
+                             const Changes&) const {
     return ChangeAction::kept;
   }
 
@@ -82,7 +83,7 @@ class Handler {
   }
 
   // The attributes that models have no opinion on unless they set them.
-  virtual std::vector<std::string> unmanaged_attributes() const { return {}; }
+  virtual Attributes unmanaged_attributes() const { return {}; }
 };
 
 // For parts whose changes are planned together. If any of them changes, the `alter` of their

@@ -7,31 +7,6 @@
 
 namespace lockstep::schema {
 
-Spec::Spec(std::initializer_list<Entry> entries) {
-  for (const auto& [name, value] : entries) {
-    set(name, value);
-  }
-}
-
-const std::string& Spec::operator[](std::string_view name) const {
-  static const std::string absent;
-  const auto found = std::ranges::find(entries_, name, &Entry::first);
-  return found == entries_.end() ? absent : found->second;
-}
-
-void Spec::set(std::string_view name, std::string value) {
-  const auto at = std::ranges::lower_bound(entries_, name, std::less<>(), &Entry::first);
-  if (at == entries_.end() || at->first != name) {
-    if (!value.empty()) {
-      entries_.emplace(at, name, std::move(value));
-    }
-  } else if (value.empty()) {
-    entries_.erase(at);
-  } else {
-    at->second = std::move(value);
-  }
-}
-
 std::string make_id(std::string_view kind, std::string_view name) {
   std::string id;
   id.reserve(kind.size() + 1 + name.size());

@@ -1,36 +1,11 @@
 #pragma once
 
-#include <initializer_list>
 #include <map>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <utility>
-#include <vector>
+
+#include "schema/model/spec.h"
 
 namespace lockstep::schema {
-
-// Named attributes, sorted by name. An empty value is an absent one; a flag is "true" or absent.
-class Spec {
- public:
-  using Entry = std::pair<std::string, std::string>;
-
-  Spec() = default;
-  Spec(std::initializer_list<Entry> entries);
-
-  const std::string& operator[](std::string_view name) const;
-  bool has(std::string_view name) const { return !(*this)[name].empty(); }
-  void set(std::string_view name, std::string value);
-  void erase(std::string_view name) { set(name, ""); }
-
-  auto begin() const { return entries_.begin(); }
-  auto end() const { return entries_.end(); }
-  bool empty() const { return entries_.empty(); }
-  bool operator==(const Spec&) const = default;
-
- private:
-  std::vector<Entry> entries_;
-};
 
 // The kinds and attributes that the engine-neutral code knows. Each engine names the others.
 inline constexpr std::string_view kTable = "table";

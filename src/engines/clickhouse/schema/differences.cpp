@@ -138,7 +138,7 @@ bool widens(Type from, Type to) {
 
 }  // namespace
 
-Names column_changes(const Part& from, const Part& to, const Sides& sides) {
+Attributes column_changes(const Part& from, const Part& to, const Sides& sides) {
   if (from.spec == to.spec) {
     return {};
   }
@@ -150,7 +150,7 @@ Names column_changes(const Part& from, const Part& to, const Sides& sides) {
   }
   const Spec before = canonical(stated_before);
   const Spec after = canonical(stated_after);
-  Names changed;
+  Attributes changed;
   for (const Spec* spec : {&before, &after}) {
     for (const auto& [name, value] : *spec) {
       if (before[name] != after[name] && name != kOptionalDefault) {
@@ -161,7 +161,7 @@ Names column_changes(const Part& from, const Part& to, const Sides& sides) {
   const bool is_met = sides.to.from_models ? after.has(kOptionalDefault) && !before.has("default")
                                            : before.has(kOptionalDefault) && !after.has("default");
   if (is_met) {
-    changed.erase("default");
+    changed.erase({"default"});
   }
   return changed;
 }

@@ -22,7 +22,7 @@ struct Sides {
 };
 
 // The attributes of a column that must change. A type that `to` leaves to the server is not one.
-Names column_changes(const Part& from, const Part& to, const Sides& sides);
+Attributes column_changes(const Part& from, const Part& to, const Sides& sides);
 
 struct SettingChanges {
   Settings modified;

@@ -105,7 +105,8 @@ class TableHandler : public RelationHandler {
     TablePlan plan = plan_table(table_change(changes, to.id()), changes.options().online);
     const auto chain = [&](Step& step, Operation& operation) {
       step.operation = std::move(operation);
-      steps.queue(to, step).wait_for(freed(name_claim(shown_name(rebuild_name(plain_name(to.name))))));
+      steps.queue(to, step).wait_for(
+          freed(name_claim(shown_name(rebuild_name(plain_name(to.name))))));
     };
     for (Operation& operation : plan.early) {
       chain(add_change(to, "", tables, steps), operation);
@@ -132,18 +133,17 @@ class DictionaryHandler : public RelationHandler {
 };
 
 // The server works out a view's columns unless they are stated, so they count only if both are.
-Names view_changes(const Object& from, const Object& to, const Changes& changes) {
-  const Texts all = changes.differences(from, to);
-  Names changed(all.begin(), all.end());
+Attributes view_changes(const Object& from, const Object& to, const Changes& changes) {
+  Attributes changed = changes.differences(from, to);
   if (!from.spec.has("columns") || !to.spec.has("columns")) {
-    changed.erase("columns");
+    changed.erase({"columns"});
   }
   if (!to.spec.has(kOwner)) {
-    changed.erase(std::string(kOwner));
+    changed.erase({kOwner});
   }
   if (setting_changes({.spec = from.spec}, {.spec = to.spec}, {changes.from(), changes.to()})
           .empty()) {
-    changed.erase("settings");
+    changed.erase({"settings"});
   }
   return changed;
 }
@@ -151,7 +151,7 @@ Names view_changes(const Object& from, const Object& to, const Changes& changes)
 class ViewHandler : public RelationHandler {
  public:
   ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const override {
-    const Names changed = view_changes(from, to, changes);
+    const Attributes changed = view_changes(from, to, changes);
     return changed.empty()                                            ? ChangeAction::kept
            : changed.contains("query") || changed.contains("columns") ? ChangeAction::reshaped
                                                                       : ChangeAction::altered;
@@ -227,7 +227,7 @@ class MaterializedViewHandler : public RelationHandler {
   }
 
   ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const override {
-    Names changed = view_changes(from, to, changes);
+    Attributes changed = view_changes(from, to, changes);
     if (changed.empty()) {
       return ChangeAction::kept;
     }
@@ -236,23 +236,21 @@ class MaterializedViewHandler : public RelationHandler {
     };
     // Its own table cannot follow a query that gives other columns.
     if (changed.contains("query") && (from.spec.has("to") || outputs(from) == outputs(to))) {
-      changed.erase("query");
+      changed.erase({"query"});
       if (from.spec.has("to")) {
-        changed.erase("columns");
+        changed.erase({"columns"});
       }
     }
     if (from.spec.has("refresh") && to.spec.has("refresh")) {
-      changed.erase("refresh");
+      changed.erase({"refresh"});
     }
-    std::erase_if(changed,
-                  [](const auto& name) { return is_listed(name, "comment security owner"); });
+    changed.erase({"comment", "security", kOwner});
     return changed.empty() ? ChangeAction::altered : ChangeAction::rebuilt;
   }
 
   void alter(const Object& from, const Object& to, Steps& steps) const override {
-    const Names changed = view_changes(from, to, steps.changes());
-    const auto modify = [&](const char* type, std::string_view attribute,
-                            const std::string& command) {
+    const Attributes changed = view_changes(from, to, steps.changes());
+    const auto modify = [&](const char* type, Attribute attribute, const std::string& command) {
       add_change(to, type, readers, steps)
           .shows(from.spec[attribute], to.spec[attribute])
           .sql("ALTER TABLE {} MODIFY {}", sql_name(plain_name(to.name)), command);

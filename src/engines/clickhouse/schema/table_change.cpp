@@ -103,7 +103,7 @@ std::string engine_obstacle(const TableChange& change) {
     return "the constraints" + table;
   }
   const bool only_comments = std::ranges::all_of(
-      change.columns, [](const auto& entry) { return entry.second == Names{"comment"}; });
+      change.columns, [](const auto& entry) { return entry.second == Attributes{"comment"}; });
   if (is_listed(change.from.family(), "null distributed merge buffer") ||
       (only_comments && keeps(kColumn))) {
     return "";
@@ -130,14 +130,14 @@ TableChange::TableChange(Relation from_table, Relation to_table, const Sides& si
       settings(setting_changes(from, to, sides)) {
   for (const Part* column : from.all(kColumn)) {
     if (const Part* wanted = to.find(kColumn, column->name)) {
-      if (Names changed = column_changes(*column, *wanted, sides); !changed.empty()) {
+      if (Attributes changed = column_changes(*column, *wanted, sides); !changed.empty()) {
         columns.emplace(column->name, std::move(changed));
       }
     }
   }
 }
 
-bool TableChange::changes(const std::string& column, std::string_view attribute) const {
+bool TableChange::changes(const std::string& column, Attribute attribute) const {
   const auto found = columns.find(column);
   return found != columns.end() && found->second.contains(attribute);
 }

@@ -8,8 +8,8 @@ namespace lockstep::schema::clickhouse {
 struct TableChange {
   TableChange(Relation from_table, Relation to_table, const Sides& sides);
 
-  bool differs(std::string_view attribute) const { return before[attribute] != after[attribute]; }
-  bool changes(const std::string& column, std::string_view attribute) const;
+  bool differs(Attribute attribute) const { return before[attribute] != after[attribute]; }
+  bool changes(const std::string& column, Attribute attribute) const;
 
   // The parts of one kind that only that state has.
   std::vector<const Part*> added(std::string_view kind) const;
@@ -25,7 +25,8 @@ struct TableChange {
   Relation to;
   Spec before;  // Canonical.
   Spec after;
-  std::map<std::string, Names> columns;  // The attributes that change, of each column that does.
+  std::map<std::string, Attributes>
+      columns;  // The attributes that change, of each column that does.
   SettingChanges settings;
 };
 

@@ -49,9 +49,10 @@ std::set<size_t> longest_run(const std::vector<size_t>& values) {
   return run;
 }
 
-std::string keyword_of(const Part& column, std::string_view attribute) {
+std::string keyword_of(const Part& column, Attribute attribute) {
   const std::string& text = column.spec[attribute];
-  return to_upper(attribute == "default" ? text.substr(0, text.find_first_of(" ('[-")) : attribute);
+  return to_upper(attribute == "default" ? text.substr(0, text.find_first_of(" ('[-"))
+                                         : attribute.name);
 }
 
 class Planner {
@@ -241,7 +242,8 @@ class Planner {
       for (const std::string& name : in_key) {
         commands.push_back(addition(*to_.find(kColumn, name)));
       }
-      const std::string key = to_.spec[to_.spec.has("order_by") ? "order_by" : "primary_key"];
+      const std::string key =
+          to_.spec.has("order_by") ? to_.spec["order_by"] : to_.spec["primary_key"];
       commands.push_back("MODIFY ORDER BY " + key);
       start("alter_order_by", nullptr, from_.spec["order_by"], key);
       alter("{}", join(commands, ", "));
@@ -257,7 +259,7 @@ class Planner {
     }
   }
 
-  void remove_property(const Part& column, std::string_view attribute) {
+  void remove_property(const Part& column, Attribute attribute) {
     const std::string name = sql_name(column.name);
     if (attribute == "statistics") {
       alter("DROP STATISTICS {}", name);
@@ -289,7 +291,7 @@ class Planner {
   }
 
   // The default and the codec go with the type, since the old ones may not fit it.
-  void convert(const Part& from, const Part& to, const Names& attributes) {
+  void convert(const Part& from, const Part& to, const Attributes& attributes) {
     start("alter_column_type", &to, from.spec[kType], to.spec[kType]);
     if (const std::string detour = detour_type(from.spec[kType], to.spec[kType]);
         !detour.empty() && is_stored(from)) {
@@ -319,7 +321,7 @@ class Planner {
     }
   }
 
-  void alter_column(const Part& from, const Part& to, const Names& attributes) {
+  void alter_column(const Part& from, const Part& to, const Attributes& attributes) {
     const bool converts = attributes.contains(kType);
     Part old = from;
     for (const std::string& attribute : attributes) {
@@ -346,7 +348,7 @@ class Planner {
         continue;
       }
       const std::string& text = to_.spec[attribute];
-      start(fmt::format("alter_{}", attribute), nullptr, from_.spec[attribute], text);
+      start(fmt::format("alter_{}", attribute.name), nullptr, from_.spec[attribute], text);
       alter("{}", text.empty() ? fmt::format("REMOVE {}", keyword)
                                : fmt::format("MODIFY {} {}", keyword, text));
       if (attribute == "ttl" && !text.empty()) {

@@ -69,11 +69,11 @@ std::string foreign_key_form(const std::string& sql) {
 
 Spec canonical_spec(const Object& object) {
   Spec spec = object.spec;
-  for (const std::string_view attribute :
-       {kPosition, kOptionalDefault, kUnnamed, kFeatures, kPeriods, kDoubt}) {
+  for (const Attribute attribute :
+       AttributeList{kPosition, kOptionalDefault, kUnnamed, kFeatures, kPeriods, kDoubt}) {
     spec.erase(attribute);
   }
-  for (const std::string_view attribute : {kGenerated, kExtra, kPartitioning}) {
+  for (const Attribute attribute : AttributeList{kGenerated, kExtra, kPartitioning}) {
     spec.set(attribute, words(spec[attribute]));
   }
   spec.set(kDefinition, object.kind == kForeignKey ? foreign_key_form(spec[kDefinition])

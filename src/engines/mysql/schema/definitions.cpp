@@ -16,7 +16,7 @@ std::string definition_of(const Object& part, const std::string& inherited) {
     return fmt::format("CONSTRAINT {} {}", quoted_name(part.name), spec[kDefinition]);
   }
   std::string sql = quoted_name(part.name) + ' ' + spec[kType];
-  const auto add = [&](std::string_view keyword, std::string_view attribute) {
+  const auto add = [&](std::string_view keyword, Attribute attribute) {
     sql += spec.has(attribute) ? fmt::format(" {}{}", keyword, spec[attribute]) : "";
   };
   if (spec[kCollation] != inherited) {

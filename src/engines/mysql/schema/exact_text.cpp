@@ -81,7 +81,7 @@ std::string read_default(Client& client, const std::string& table, const Object&
       .at(0);
 }
 
-void restore(std::string_view attribute, const std::function<std::string()>& read, Object& column) {
+void restore(Attribute attribute, const std::function<std::string()>& read, Object& column) {
   std::optional<std::string> text;
   try {
     text = restored(column.spec[attribute], read());
@@ -95,7 +95,7 @@ void restore(std::string_view attribute, const std::function<std::string()>& rea
   } else {
     column.spec.set(kDoubt, fmt::format("the server prints a character beyond U+FFFF in its {} as "
                                         "'?'; if it has one, check it by hand, also in any SQL",
-                                        attribute));
+                                        attribute.name));
   }
 }
 

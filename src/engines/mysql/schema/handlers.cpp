@@ -39,9 +39,7 @@ class TableHandler : public BaseHandler {
         .sql("DROP TABLE {}", quoted_name(from.name));
   }
 
-  std::vector<std::string> unmanaged_attributes() const override {
-    return {std::string(kPartitioning)};
-  }
+  Attributes unmanaged_attributes() const override { return {kPartitioning}; }
 };
 
 class PartHandler : public BaseHandler {
@@ -57,9 +55,7 @@ class PartHandler : public BaseHandler {
 class ColumnHandler : public PartHandler {
  public:
   ChangeAction diff(const Object& from, const Object& to, const Changes& changes) const override {
-    const auto differs = [&](std::string_view attribute) {
-      return changes.differs(from, to, attribute);
-    };
+    const auto differs = [&](Attribute attribute) { return changes.differs(from, to, attribute); };
     return differs(kType) || differs(kCollation) || differs(kGenerated) || differs(kNotNull) ||
                    contains(from.spec[kExtra], "AUTO_INCREMENT") !=
                        contains(to.spec[kExtra], "AUTO_INCREMENT")

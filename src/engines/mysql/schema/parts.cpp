@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "engines/mysql/schema/canonical.h"
 #include "engines/mysql/schema/catalog.h"
@@ -7,7 +8,6 @@
 #include "engines/mysql/schema/tables.h"
 #include "engines/mysql/schema/ties.h"
 #include "engines/mysql/schema/types.h"
-#include "base/error.h"
 
 namespace lockstep::schema::mysql {
 namespace {
@@ -144,16 +144,14 @@ void remake_column(const Object& from, const Object& to, const Changes& changes,
 }
 
 Clause modify_column(const Object& from, const Object& to, const Changes& changes) {
-  const auto differs = [&](std::string_view attribute) {
-    return changes.differs(from, to, attribute);
-  };
+  const auto differs = [&](Attribute attribute) { return changes.differs(from, to, attribute); };
   Clause clause{.type = "alter_column",
                 .phase = to.spec.has(kGenerated) ? generate_columns : alter_columns,
                 .sql = "MODIFY COLUMN " + definition_in(changes.to(), to),
                 .from = unnamed_definition(changes.from(), from),
                 .to = unnamed_definition(changes.to(), to)};
   if (changes.differences(from, to).size() == 1 && !differs(kExtra) && !differs(kGenerated)) {
-    const std::string attribute = changes.differences(from, to).front();
+    const std::string attribute = *changes.differences(from, to).begin();
     clause.type += attribute == kNotNull ? "_nullability" : '_' + attribute;
     if (attribute == kType || attribute == kCollation) {
       clause.from = from.spec[attribute];

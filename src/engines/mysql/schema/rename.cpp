@@ -13,7 +13,7 @@ using namespace ddl;
 // The parts of a definition before and after REFERENCES name different tables' columns.
 enum class Names { own_columns, referenced_table, referenced_columns };
 
-void replace_name(Spec& spec, std::string_view attribute, Names which, const std::string& from,
+void replace_name(Spec& spec, Attribute attribute, Names which, const std::string& from,
                   const std::string& to) {
   const std::string old_text = spec[attribute];
   std::string text = old_text;
@@ -60,7 +60,7 @@ std::string rename_column(Snapshot& state, const Rename& rename) {
   const std::string table_id = make_id(kTable, table);
   for (auto& [id, object] : state.objects) {
     if (object.parent == table_id && object.kind != kTrigger) {
-      for (const std::string_view attribute : {kDefinition, kGenerated, kExtra}) {
+      for (const Attribute attribute : AttributeList{kDefinition, kGenerated, kExtra}) {
         replace_name(object.spec, attribute, Names::own_columns, rename.from, rename.to);
       }
     }

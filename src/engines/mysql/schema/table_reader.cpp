@@ -138,10 +138,10 @@ void read_table(const std::string& name, std::string_view sql,
   }
   table.spec.set(kPeriods, join(periods, ", "));
   read_options(cursor, table.spec);
-  for (const std::string_view attribute : {kFeatures, kPeriods}) {
+  for (const Attribute attribute : AttributeList{kFeatures, kPeriods}) {
     if (table.spec.has(attribute)) {
       state.unmodelled.push_back(
-          {fmt::format("table_{}", attribute), table.name, table.spec[attribute]});
+          {fmt::format("table_{}", attribute.name), table.name, table.spec[attribute]});
     }
   }
 }

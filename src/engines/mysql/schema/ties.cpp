@@ -132,7 +132,8 @@ class Ties {
 
 Links::Objects inputs_of(const Object& part, const Snapshot& state) {
   Links::Objects inputs;
-  for (const Token& token : tokenize(part.spec[part.kind == kColumn ? kGenerated : kDefinition])) {
+  for (const Token& token :
+       tokenize(part.kind == kColumn ? part.spec[kGenerated] : part.spec[kDefinition])) {
     const Object* column = token.kind == Token::Kind::name
                                ? find_column(state, state.at(part.parent), token.value())
                                : nullptr;

@@ -53,7 +53,10 @@ class Assembly {
   void add_objects(const Handler& handler, const Result& result) {
     std::vector<std::string> attributes;
     for (int column = 0; column < result.columns(); ++column) {
-      attributes.push_back(result.column_name(column));
+      const std::string& name = attributes.emplace_back(result.column_name(column));
+      if (column >= 3 && name != "needs" && !is_attribute(name)) {
+        throw make_error("INTERNAL", "a catalog query gives the unknown attribute '{}'", name);
+      }
     }
     for (int row = 0; row < result.rows(); ++row) {
       Object object{.kind = std::string(handler.traits().kind)};
@@ -76,7 +79,8 @@ class Assembly {
       finish(handler, object);
       Object& added = snapshot_.add(std::move(object));
       objects_.emplace(result.view(row, 0), &added);
-      for (const std::string& key : needs.empty() ? Attributes() : split(needs, ' ')) {
+      for (const std::string& key :
+           needs.empty() ? std::vector<std::string>() : split(needs, ' ')) {
         stated_needs_.emplace_back(&added, key);
       }
     }

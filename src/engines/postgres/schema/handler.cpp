@@ -16,8 +16,8 @@ std::string root_of(const std::string& id, const Snapshot& state) {
 
 }  // namespace
 
-bool has(const Attributes& attributes, std::string_view name) {
-  return std::ranges::find(attributes, name) != attributes.end();
+bool has(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
 }
 
 std::string Handler::reference(const Object& object) const {
@@ -53,14 +53,12 @@ Spec Handler::canonicalize(const Object& object, const Snapshot& /*state*/) cons
 
 ChangeAction Handler::diff(const Object& from, const Object& to, const Changes& changes) const {
   Attributes changed = changes.differences(from, to);
-  if (has(changed, kDefinition) || has(changed, "generated")) {
+  if (changed.contains(kDefinition) || changed.contains("generated")) {
     require_proven(from);
     require_proven(to);
   }
-  std::erase_if(changed, [&](const std::string& name) {
-    return name == kComment || name == kOwner || name == kPrivileges ||
-           has(traits_.alterable, name);
-  });
+  changed.erase({kComment, kOwner, kPrivileges});
+  changed.erase(traits_.alterable);
   return changed.empty() ? ChangeAction::altered : decide(from, to, changed, changes);
 }
 
@@ -112,9 +110,9 @@ Undeclared Handler::undeclared(const Object& /*object*/, const Snapshot& /*state
 
 Attributes Handler::unmanaged_attributes() const {
   Attributes names = traits_.unmanaged;
-  names.emplace_back(kPrivileges);
+  names.insert(kPrivileges);
   if (traits_.kind != kTable && traits_.kind != kColumn) {
-    names.emplace_back(kComment);
+    names.insert(kComment);
   }
   return names;
 }

@@ -47,10 +47,7 @@ inline constexpr std::string_view kPrivileges = "privileges";
 // Marks an object that --offline has left in the author's words.
 inline constexpr std::string_view kUnproven = "unproven";
 
-// Names of attributes.
-using Attributes = std::vector<std::string>;
-
-bool has(const Attributes& attributes, std::string_view name);
+bool has(const std::vector<std::string>& names, std::string_view name);
 
 // What tells one kind from another, short of behaviour.
 struct Traits {

@@ -14,9 +14,10 @@ using Names = std::map<std::string, std::string>;  // New names by old id.
 using Edit = std::function<std::string(const Object&, const std::string&)>;
 
 // The attributes that can name a relation or a column.
-constexpr std::array kMentions{"arguments",     "attached_to", "attributes", "check",     "column",
-                               "columns",       "default",     "definition", "generated", "of",
-                               "partition_key", "result",      "sequence",   "type",      "using"};
+constexpr AttributeList kMentions{"arguments", "attached_to", "attributes",    "check",
+                                  "column",    "columns",     "default",       "definition",
+                                  "generated", "of",          "partition_key", "result",
+                                  "sequence",  "type",        "using"};
 
 bool holds_query(const Object& object) {
   return object.kind == kView || object.kind == kMaterializedView;
@@ -121,7 +122,7 @@ class Renamer {
       }
     };
     for (auto& [id, object] : std::exchange(from_.objects, {})) {
-      for (const char* attribute : kMentions) {
+      for (const Attribute attribute : kMentions) {
         if (object.spec.has(attribute) && (attribute == kDefinition || !holds_query(object))) {
           object.spec.set(attribute, edit(object, object.spec[attribute]));
         }
@@ -189,7 +190,7 @@ class Renamer {
   }
 
   bool is_free(const Object& wanted) const {
-    const Attributes claims = engine().handler(wanted).claims(wanted);
+    const std::vector<std::string> claims = engine().handler(wanted).claims(wanted);
     return from_.find(wanted.id()) == nullptr &&
            (claims.empty() || std::ranges::none_of(from_.objects, [&](const auto& entry) {
               return has(engine().handler(entry.second).claims(entry.second), claims.front());

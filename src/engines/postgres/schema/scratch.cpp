@@ -67,7 +67,7 @@ class ServerScratch : public Scratch {
     snapshot.from_models = declaration.from_models;
     snapshot.settings.set("loaded_by", snapshot.settings[kOwner]);
     for (const std::string& id :
-         declaration.python_defaults_are_optional ? defaults : Attributes()) {
+         declaration.python_defaults_are_optional ? defaults : std::vector<std::string>()) {
       if (const auto found = snapshot.objects.find(id); found != snapshot.objects.end()) {
         found->second.optional = true;
       }

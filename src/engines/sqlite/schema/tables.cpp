@@ -270,7 +270,7 @@ std::string quoted_name(std::string_view object_name) {
 
 std::string column_definition(const Object& column) {
   std::string sql = quoted_name(column.name);
-  const auto add = [&](std::string_view keyword, std::string_view attribute) {
+  const auto add = [&](std::string_view keyword, Attribute attribute) {
     sql += column.spec.has(attribute) ? fmt::format(" {}{}", keyword, column.spec[attribute]) : "";
   };
   add("", kType);

@@ -215,7 +215,7 @@ class Alteration {
   bool table_command() {
     if (in_.accept("MODIFY ORDER BY")) {
       // The primary key stays what it was.
-      spec_.set("primary_key", spec_[spec_.has("primary_key") ? "primary_key" : "order_by"]);
+      spec_.set("primary_key", spec_.has("primary_key") ? spec_["primary_key"] : spec_["order_by"]);
       spec_.set("order_by", text_of(in_, read_key));
     } else if (in_.accept("MODIFY SAMPLE BY")) {
       spec_.set("sample_by", text_of(in_, read_key));
@@ -259,8 +259,9 @@ class Alteration {
 
   // It may move rows to another table or disk, so it counts as foreign.
   void skip_row_command() {
-    if (!is_one_of(in_.peek(), "UPDATE DELETE MATERIALIZE CLEAR ATTACH DETACH MOVE REPLACE FREEZE "
-                              "UNFREEZE FETCH APPLY FORGET REWRITE") &&
+    if (!is_one_of(in_.peek(),
+                   "UPDATE DELETE MATERIALIZE CLEAR ATTACH DETACH MOVE REPLACE FREEZE "
+                   "UNFREEZE FETCH APPLY FORGET REWRITE") &&
         !(in_.at("DROP") && is_one_of(in_.peek(1), "PARTITION PART DETACHED"))) {
       in_.fail("a command of ALTER TABLE");
     }

@@ -9,7 +9,7 @@ namespace lockstep::schema::clickhouse {
 namespace {
 
 template <typename Read>
-void convert(Spec& spec, std::string_view attribute, const Read& read) {
+void convert(Spec& spec, Attribute attribute, const Read& read) {
   if (spec.has(attribute)) {
     spec.set(attribute, read_whole(spec[attribute], read));
   }
@@ -182,11 +182,11 @@ Spec canonical_dictionary(Spec spec) {
 }  // namespace
 
 Texts sort_key(const Spec& table) {
-  return key_in(table[table.has("order_by") ? "order_by" : "primary_key"]);
+  return key_in(table.has("order_by") ? table["order_by"] : table["primary_key"]);
 }
 
 Texts primary_key(const Spec& table) {
-  Texts key = key_in(table[table.has("primary_key") ? "primary_key" : "order_by"]);
+  Texts key = key_in(table.has("primary_key") ? table["primary_key"] : table["order_by"]);
   for (std::string& element : key) {
     element.resize(element.size() - (element.ends_with(" DESC") ? 5 : 0));
   }

@@ -81,7 +81,7 @@ void read_view_columns(Cursor& in, const Dialect& dialect, Spec& spec) {
     const size_t start = in.position();
     read_elements(in, dialect, list);
     const bool is_typed = !list.parts.empty() && list.parts.front().spec.has(kType);
-    spec.set(is_typed ? "columns" : "aliases", in.text_from(start));
+    spec.set(is_typed ? Attribute("columns") : Attribute("aliases"), in.text_from(start));
   }
 }
 

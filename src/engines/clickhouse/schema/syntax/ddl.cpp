@@ -46,9 +46,9 @@ std::string view_body(const Spec& spec) {
   const std::string query = spec.has("comment") ? '(' + spec["query"] + ')' : spec["query"];
   return after("\nREFRESH ", spec["refresh"]) + (spec.has("append") ? " APPEND" : "") +
          after(" TO ", spec["to"]) +
-         after("\n", spec[spec.has("aliases") ? "aliases" : "columns"]) + storage_lines(spec) +
-         after("\n", spec["start"]) + after("\n", security_clause(spec)) + after("\nAS ", query) +
-         comment_line(spec);
+         after("\n", spec.has("aliases") ? spec["aliases"] : spec["columns"]) +
+         storage_lines(spec) + after("\n", spec["start"]) + after("\n", security_clause(spec)) +
+         after("\nAS ", query) + comment_line(spec);
 }
 
 std::string dictionary_body(const Spec& spec) {
@@ -60,7 +60,7 @@ std::string dictionary_body(const Spec& spec) {
 
 }  // namespace
 
-std::string clause_of(const Part& column, std::string_view attribute) {
+std::string clause_of(const Part& column, Attribute attribute) {
   const std::string& text = column.spec[attribute];
   const auto* clause = std::ranges::find(kColumnClauses, attribute, &Clause::attribute);
   if (text.empty() || clause == kColumnClauses.end()) {

@@ -8,7 +8,7 @@ namespace lockstep::schema::clickhouse {
 std::string definition_of(const Part& part);
 
 // A column's attribute with its keyword: "CODEC(ZSTD(3))". Empty if the column lacks it.
-std::string clause_of(const Part& column, std::string_view attribute);
+std::string clause_of(const Part& column, Attribute attribute);
 
 std::string create_statement(const Relation& relation, bool or_replace = false);
 std::string security_clause(const Spec& view);

@@ -104,12 +104,12 @@ bool Relation::stores_rows() const {
 }
 
 void Relation::rename_column(const std::string& from, const std::string& to) {
-  for (const char* key :
-       {"engine", "partition_by", "primary_key", "order_by", "sample_by", "ttl"}) {
+  for (const Attribute key :
+       AttributeList{"engine", "partition_by", "primary_key", "order_by", "sample_by", "ttl"}) {
     spec.set(key, renamed_in(spec[key], from, to));
   }
   for (Part& part : parts) {
-    for (const char* attribute : {"default", "ttl", "definition"}) {
+    for (const Attribute attribute : AttributeList{"default", "ttl", "definition"}) {
       part.spec.set(attribute, renamed_in(part.spec[attribute], from, to));
     }
     if (part.kind == kColumn && part.name == from) {
@@ -139,7 +139,8 @@ Names mentions(std::string_view sql) {
 
 Names key_columns(const Relation& table) {
   Names names;
-  for (const char* key : {"engine", "partition_by", "primary_key", "order_by", "sample_by"}) {
+  for (const Attribute key :
+       AttributeList{"engine", "partition_by", "primary_key", "order_by", "sample_by"}) {
     names.merge(mentions(table.spec[key]));
   }
   return names;

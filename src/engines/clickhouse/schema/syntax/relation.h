@@ -17,7 +17,7 @@ inline constexpr std::string_view kConstraint = "constraint";
 // The kinds of a table's parts, each with the attribute of the table that lists them in order.
 struct PartKind {
   std::string_view kind;
-  std::string_view list;
+  Attribute list;
 };
 inline constexpr std::array kPartKinds{PartKind{kColumn, "columns"}, PartKind{kIndex, "indexes"},
                                        PartKind{kConstraint, "constraints"},
@@ -25,7 +25,7 @@ inline constexpr std::array kPartKinds{PartKind{kColumn, "columns"}, PartKind{kI
 
 // An attribute, and the keyword that introduces its text.
 struct Clause {
-  std::string_view attribute;
+  Attribute attribute;
   std::string_view keyword;
 };
 

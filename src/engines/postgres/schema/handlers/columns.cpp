@@ -207,8 +207,8 @@ class ColumnHandler : public Handler {
     if (to.spec.has(kGenerated) || from.spec.has("virtual")) {
       return ChangeAction::rebuilt;
     }
-    return has(changed, kType) || has(changed, "collation") ? ChangeAction::reshaped
-                                                            : ChangeAction::altered;
+    return changed.contains(kType) || changed.contains("collation") ? ChangeAction::reshaped
+                                                                    : ChangeAction::altered;
   }
 
   void furnish(const Object& to, Steps& steps) const override {
@@ -348,8 +348,8 @@ class ColumnHandler : public Handler {
   }
 
   static void change_settings(const Spec& before, const Object& to, Steps& steps) {
-    const auto differs = [&](const char* name) { return before[name] != to.spec[name]; };
-    if (std::ranges::any_of(std::array{"compression", "options", "statistics", "storage"},
+    const auto differs = [&](Attribute name) { return before[name] != to.spec[name]; };
+    if (std::ranges::any_of(AttributeList{"compression", "options", "statistics", "storage"},
                             differs)) {
       change_column_settings(before, to, steps.follow(to, "alter_column_settings", kColumns));
     }
@@ -397,7 +397,8 @@ void change_column_settings(const Spec& before, const Object& after, Step& step)
       fmt::format("ALTER TABLE ONLY {} ALTER COLUMN {}", holder_of(after), last_part(after.name));
   std::vector<std::string> from;
   std::vector<std::string> to;
-  const auto set = [&](const std::string& name, const std::string& usual) {
+  const auto set = [&](Attribute attribute, const std::string& usual) {
+    const std::string name(attribute.name);
     if (before[name] == after.spec[name]) {
       return;
     }

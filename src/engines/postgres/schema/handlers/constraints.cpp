@@ -60,8 +60,8 @@ class ConstraintHandler : public Handler {
  protected:
   ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
                       const Changes& changes) const override {
-    const bool is_invalidated = has(changed, kNotValid) && to.spec.has(kNotValid);
-    return has(changed, kDefinition) || is_invalidated || is_reattached(from, to, changes)
+    const bool is_invalidated = changed.contains(kNotValid) && to.spec.has(kNotValid);
+    return changed.contains(kDefinition) || is_invalidated || is_reattached(from, to, changes)
                ? ChangeAction::rebuilt
                : ChangeAction::altered;
   }

@@ -144,8 +144,8 @@ class IndexHandler : public Handler {
   // An index that is invalid only in the second state is reported as not modelled.
   ChangeAction decide(const Object& from, const Object& to, const Attributes& changed,
                       const Changes& changes) const override {
-    const bool is_redefined = has(changed, kDefinition) || has(changed, "unique") ||
-                              (has(changed, "invalid") && from.spec.has("invalid"));
+    const bool is_redefined = changed.contains(kDefinition) || changed.contains("unique") ||
+                              (changed.contains("invalid") && from.spec.has("invalid"));
     return is_redefined || is_reattached(from, to, changes) ? ChangeAction::rebuilt
                                                             : ChangeAction::altered;
   }
@@ -199,7 +199,7 @@ void change_index_settings(const Spec& before, const Object& after, const std::s
                            Steps& steps) {
   const Spec& spec = after.spec;
   const Phase phase = is_ready_late(after, steps.changes()) ? kOnlineBuilds : kIndexes;
-  const auto differs = [&](std::string_view name) { return before[name] != spec[name]; };
+  const auto differs = [&](Attribute name) { return before[name] != spec[name]; };
   if (differs(kAttachedTo)) {
     attach(after, index, phase, steps);
   }

@@ -57,8 +57,8 @@ class FunctionHandler : public RoutineHandler {
                       const Changes& /*changes*/) const override {
     const bool loses_defaults =
         parse_integer(to.spec["defaults"]) < parse_integer(from.spec["defaults"]);
-    return has(changed, "arguments") || has(changed, "result") || has(changed, "window") ||
-                   loses_defaults
+    return changed.contains("arguments") || changed.contains("result") ||
+                   changed.contains("window") || loses_defaults
                ? ChangeAction::rebuilt
                : ChangeAction::altered;
   }

@@ -87,7 +87,7 @@ class ExtensionHandler : public Handler {
     const bool is_stored = std::ranges::any_of(
         users, [](const Object* user) { return user->kind == kColumn || is_type(user->kind); });
     const bool is_stuck =
-        is_downgrade(from, to) || (has(changed, "schema") && !from.spec.has("relocatable"));
+        is_downgrade(from, to) || (changed.contains("schema") && !from.spec.has("relocatable"));
     return is_stuck && !is_stored ? ChangeAction::rebuilt : ChangeAction::altered;
   }
 

@@ -23,7 +23,7 @@ constexpr const char* kSequencesSql = R"(pg_sequence JOIN pg_class c ON c.oid = 
   LATERAL (SELECT CASE seqtypid WHEN 21 THEN 32767 WHEN 23 THEN 2147483647
     ELSE 9223372036854775807 END AS top) AS limits)";
 
-constexpr std::array kOptionNames{"increment", "minvalue", "maxvalue", "start", "cache"};
+constexpr AttributeList kOptionNames{"increment", "minvalue", "maxvalue", "start", "cache"};
 
 bool is_descending(const Spec& spec) { return spec["increment"].starts_with('-'); }
 
@@ -34,8 +34,8 @@ std::string origin_of(const Spec& spec) {
 
 std::string stated_options(const Spec& spec) {
   std::string text = clause("AS ", spec["as"]);
-  for (const char* name : kOptionNames) {
-    text += clause(to_upper(name) + ' ', spec[name]);
+  for (const Attribute option : kOptionNames) {
+    text += clause(to_upper(option.name) + ' ', spec[option]);
   }
   return spec.has("cycle") ? text + " CYCLE" : text;
 }

@@ -106,8 +106,9 @@ class TableHandler : public Handler {
  private:
   ChangeAction decide(const Object& from, const Object& /*to*/, const Attributes& changed,
                       const Changes& /*changes*/) const override {
-    return has(changed, "partition_key") || from.spec.has("partition_key") ? ChangeAction::rebuilt
-                                                                           : ChangeAction::reshaped;
+    return changed.contains("partition_key") || from.spec.has("partition_key")
+               ? ChangeAction::rebuilt
+               : ChangeAction::reshaped;
   }
 
   void furnish(const Object& to, Steps& steps) const override { change_behaviour({}, to, steps); }
@@ -126,7 +127,7 @@ class TableHandler : public Handler {
   }
 
   void change_behaviour(const Spec& before, const Object& to, Steps& steps) const {
-    const auto toggle = [&](const char* attribute, const char* on, const char* off) {
+    const auto toggle = [&](Attribute attribute, const char* on, const char* off) {
       if (before[attribute] != to.spec[attribute]) {
         const char* verb = to.spec.has(attribute) ? on : off;
         steps.follow(to, replace_all(to_lower(verb), " ", "_") + "_row_security", kTriggers)

@@ -108,7 +108,7 @@ class PolicyHandler : public Handler {
   }
 
   void modify(const Object& from, const Object& to, Steps& steps) const override {
-    if (steps.changes().differences(from, to) != Attributes{std::string(kComment)}) {
+    if (steps.changes().differences(from, to) != Attributes{kComment}) {
       steps.alter(from, to, "alter_policy", kTriggers)
           .shows(for_display(terms(from)), for_display(terms(to)))
           .takes_away()

@@ -101,7 +101,7 @@ void Draft::fail(std::string_view cause) const {
 
 Object& Draft::add(Object object) {
   const std::string id = object.id();
-  const Attributes claims = engine().handler(object).claims(object);
+  const std::vector<std::string> claims = engine().handler(object).claims(object);
   if (state_.find(id) != nullptr || !std::ranges::all_of(claims, [&](const std::string& claim) {
         return claims_.insert(claim).second;
       })) {
@@ -145,7 +145,7 @@ Object& Draft::relation(const std::string& name) {
 
 std::string Draft::name(const std::string& identifier) const {
   // The parser does not know which words later versions quote.
-  static const Attributes later = split(
+  static const std::vector<std::string> later = split(
       "json json_array json_arrayagg json_exists json_object json_objectagg json_query "
       "json_scalar json_serialize json_table json_value merge_action system_user",
       ' ');

@@ -56,7 +56,7 @@ Object& named_object(Draft& draft, const std::string& kind, Node name) {
                                                              {"OBJECT_SCHEMA", kSchema}};
   draft.require_known(kinds.contains(kind), "a statement on this kind of object");
   std::vector<std::string> names = name.kind() == "String"
-                                       ? Attributes{name.text()}
+                                       ? std::vector<std::string>{name.text()}
                                        : (name["names"] ? name["names"] : name).names();
   std::string part;
   if (kind == "OBJECT_COLUMN" || kind == "OBJECT_TABCONSTRAINT") {

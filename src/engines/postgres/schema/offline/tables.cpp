@@ -171,7 +171,8 @@ void alter_table(Draft& draft, Node statement) {
     if (kind == "AT_AddColumn" || kind == "AT_AddConstraint") {
       add_elements(draft, table, {command["def"]}, false);
     } else if (kind == "AT_EnableRowSecurity" || kind == "AT_ForceRowSecurity") {
-      table.spec.set(kind == "AT_EnableRowSecurity" ? "row_security" : "force_row_security",
+      table.spec.set(kind == "AT_EnableRowSecurity" ? Attribute("row_security")
+                                                    : Attribute("force_row_security"),
                      "true");
     } else {
       alter_column(draft, table, command, commands.size() == 1);

@@ -15,7 +15,8 @@ constexpr const char* kMoment = "timestamp with time zone";
 
 // Each converts to the later ones unasked. -1 for what is no number.
 int rank_of(const std::string& type) {
-  static const Attributes numbers{"smallint", "integer", "bigint", "numeric", "real", kDouble};
+  static const std::vector<std::string> numbers{"smallint", "integer", "bigint",
+                                                "numeric",  "real",    kDouble};
   return has(numbers, type) ? static_cast<int>(std::ranges::find(numbers, type) - numbers.begin())
                             : -1;
 }

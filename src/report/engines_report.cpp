@@ -12,7 +12,6 @@ namespace {
 
 using conformance::Check;
 using conformance::Guards;
-using conformance::Outcome;
 using conformance::SuiteResult;
 
 std::vector<std::string> headings() {
@@ -25,25 +24,26 @@ std::vector<std::string> cells_of(const Verification& row) {
           std::string(row.tested_on)};
 }
 
-std::string paint_outcome(Outcome outcome, const Output& output) {
-  if (outcome == Outcome::failed) {
+std::string paint_outcome(conformance::Outcome outcome, const Output& output) {
+  if (outcome == conformance::Outcome::failed) {
     return output.paint(Colour::red, "FAILED");
   }
-  return output.paint(outcome == Outcome::passed ? Colour::green : Colour::yellow,
+  return output.paint(outcome == conformance::Outcome::passed ? Colour::green : Colour::yellow,
                       to_string(outcome));
 }
 
 std::string conclusion(const SuiteResult& result) {
   const std::string checks = count_of(result.checks.size(), "check");
-  const size_t failed = result.count(Outcome::failed);
+  const size_t failed = result.count(conformance::Outcome::failed);
   if (result.guards == Guards::off) {
     return result.surprises() == 0
                ? fmt::format("Without the guards, {} of {} fail, as they must", failed, checks)
                : fmt::format("{} of {} pass without their guard, and so prove nothing here",
                              result.surprises(), checks);
   }
-  return failed == 0 ? fmt::format("{} of {} passed", result.count(Outcome::passed), checks)
-                     : fmt::format("{} of {} failed", failed, checks);
+  return failed == 0
+             ? fmt::format("{} of {} passed", result.count(conformance::Outcome::passed), checks)
+             : fmt::format("{} of {} failed", failed, checks);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ void write_suite_text(const SuiteResult& result, Output& output) {
     }
   }
   columns.write(output);
-  const size_t skipped = result.count(Outcome::skipped);
+  const size_t skipped = result.count(conformance::Outcome::skipped);
   output.write('\n' + conclusion(result) +
                (skipped == 0 ? "" : fmt::format("; {} could not run on this server", skipped)) +
                ".\n");

@@ -23,7 +23,7 @@ Findings::Findings(const Plan& plan, const Workspace& workspace)
       changes_by_column_(plan.columns.size()),
       list_(std::make_shared<DifferenceList>(workspace)),
       comparer_(plan),
-      encoders_{RowEncoder(plan, source_side), RowEncoder(plan, target_side)},
+      encoders_{RowEncoder(plan.of(source_side)), RowEncoder(plan.of(target_side))},
       causes_(plan, workspace.with_values) {
   for (size_t i = 0; plan.key_size == 0 && i < plan.columns.size(); ++i) {
     listing_forms_.push_back({for_listing(plan.columns[i].forms[source_side]),

@@ -17,9 +17,9 @@ bool keeps_values_apart(const Value& raw, const Value& canonical, const Form& fo
 
 }  // namespace
 
-RowEncoder::RowEncoder(const Plan& plan, Side side) : key_size_(plan.key_size) {
-  for (const PlannedColumn& column : plan.columns) {
-    columns_.push_back({Canonicalizer(column.forms[side]), column.proof_slack[side]});
+RowEncoder::RowEncoder(const SidePlan& plan) : key_size_(plan.key_size) {
+  for (const SidePlan::Field& field : plan.fields) {
+    columns_.push_back({Canonicalizer(field.form), field.proof_slack});
   }
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "rows/plan/plan.h"
+#include "source/side_plan.h"
 #include "value/canonicalizer.h"
 #include "value/hash.h"
 
@@ -14,7 +14,7 @@ namespace lockstep::inline rows {
 // its buffers grow. The accessors describe the last row.
 class RowEncoder {
  public:
-  RowEncoder(const Plan& plan, Side side);
+  explicit RowEncoder(const SidePlan& plan);
 
   void encode(Row row);
 

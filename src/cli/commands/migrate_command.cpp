@@ -14,8 +14,6 @@
 namespace lockstep::cli {
 namespace {
 
-using MigrateOutcome;
-using MigrationTarget;
 using schema::Direction;
 using Resume = schema::migrate::Goal::Resume;
 

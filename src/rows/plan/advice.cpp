@@ -177,7 +177,7 @@ std::vector<int> vote_on_rounding(Snapshots& snapshots) {
   const Plan& plan = snapshots.plan();
   Select sample = plan.select(source_side);
   sample.limit = kSampledRows;
-  RowEncoder encoder(plan, source_side);
+  RowEncoder encoder(plan.of(source_side));
   std::map<std::string, std::string> rows;
   size_t bytes = 0;
   snapshots.source(source_side).read(sample, [&](Row row) {

@@ -175,12 +175,13 @@ Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const K
 
 }  // namespace
 
-Select Plan::select(Side side) const {
-  Select select{.table = tables[side]};
+SidePlan Plan::of(Side side) const {
+  SidePlan own{.key_size = key_size};
   for (const PlannedColumn& column : columns) {
-    select.columns.push_back(column.columns[side]);
+    own.fields.push_back({static_cast<size_t>(column.columns[side] - tables[side]->columns.data()),
+                          column.forms[side], column.proof_slack[side]});
   }
-  return select;
+  return own;
 }
 
 std::vector<const Column*> Plan::key(Side side) const {

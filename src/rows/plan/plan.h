@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "rows/options.h"
-#include "source/table.h"
-#include "value/form.h"
+#include "source/side_plan.h"
 #include "value/tolerance.h"
 
 namespace lockstep::inline rows {
@@ -37,7 +36,8 @@ struct Plan {
   std::vector<Notice> notices;
   std::vector<std::string> unused_fields;
 
-  Select select(Side side) const;
+  SidePlan of(Side side) const;
+  Select select(Side side) const { return of(side).select(*tables[side]); }
   std::vector<const Column*> key(Side side) const;
   std::vector<std::string> key_names() const;
 };

@@ -11,7 +11,7 @@ KeyLookup::KeyLookup(Snapshots& snapshots, Side side, std::span<const Difference
       plan_(snapshots.plan()),
       side_(side),
       batch_(batch),
-      encoder_(plan_, side),
+      encoder_(plan_.of(side)),
       searchable_(plan_.key_size, true),
       hashes_(batch.size()) {
   for (size_t i = 0; i < batch.size(); ++i) {

@@ -37,7 +37,7 @@ Staging KeySift::stage_likely_rows() {
     keys_.for_each(partition, [&](std::string_view key, std::string_view) { filter.add(key); });
   }
   Staging rows(memory_, spill_, keys_.layout());
-  RowEncoder encoder(snapshots_.plan(), side_);
+  RowEncoder encoder(snapshots_.plan().of(side_));
   snapshots_.scan(side_, [&](Row row) {
     encoder.encode(row);
     if (filter.may_contain(encoder.key())) {

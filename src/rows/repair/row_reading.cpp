@@ -16,7 +16,7 @@ void read_target_rows(const TableRepair& repair, std::span<RowRepair* const> row
     places.emplace(row->key, raw_keys.size());
     raw_keys.push_back(row->target_key);
   }
-  RowEncoder encoder(repair.plan, target_side);
+  RowEncoder encoder(repair.plan.of(target_side));
   const auto file = [&](Row row) {
     encoder.encode(row);
     if (const auto place = places.find(encoder.key()); place != places.end()) {

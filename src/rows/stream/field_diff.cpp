@@ -16,7 +16,7 @@ class RowFetch {
         side_(side),
         candidates_(candidates),
         spill_(spill),
-        encoder_(snapshots.plan(), side) {}
+        encoder_(snapshots.plan().of(side)) {}
 
   Staging run(const FirstPass& first_pass) {
     const Plan& plan = snapshots_.plan();

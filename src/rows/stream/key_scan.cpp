@@ -21,7 +21,7 @@ KeyScan::Staged KeyScan::Staged::from(std::string_view payload) {
 }
 
 KeyScan::KeyScan(const Plan& plan, Side side, size_t memory, SpillFile& spill)
-    : encoder_(plan, side),
+    : encoder_(plan.of(side)),
       staging_(memory, spill, layout_for(plan)),
       partitions_(staging_.partitions()) {}
 

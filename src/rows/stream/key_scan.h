@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "rows/plan/plan.h"
 #include "rows/row_encoder.h"
 #include "rows/stream/staging.h"
 

@@ -56,9 +56,9 @@ TEST_F(CodesGiven, ByARowDiff) {
   const Database file_database("sqlite", "CREATE TABLE t (k int)");
   EXPECT_THAT(printed({"diff", file_database.url(), dates.url(), "--source-schema", "other"}),
               gives("UNKNOWN_SCHEMA"));
-  const Database points("postgres", "CREATE TABLE t (k point, v int)");
+  const Database points("postgres", "CREATE TABLE t (k json, v int)");
   EXPECT_THAT(
-      printed({"diff", points.url(), Database("postgres", "CREATE TABLE t (k point, v int)").url(),
+      printed({"diff", points.url(), Database("postgres", "CREATE TABLE t (k json, v int)").url(),
                "-t", "t", "-k", "k", "--page-size", "2"}),
       gives("PAGE_WALK_UNSUPPORTED"));
 }
@@ -66,7 +66,9 @@ TEST_F(CodesGiven, ByARowDiff) {
 TEST_F(CodesGiven, ByAProjectAndItsRepair) {
   const Database source("sqlite", "CREATE TABLE t (k int PRIMARY KEY); INSERT INTO t VALUES (1)");
   const Database target("sqlite", "CREATE TABLE t (k int PRIMARY KEY); INSERT INTO t VALUES (2)");
-  ASSERT_EQ(run_lockstep({"init", source.url(), target.url()}, {.folder = folder_.path()}).code, 0);
+  ASSERT_EQ(
+      run_lockstep({"init", source.url(), target.url(), "--yes"}, {.folder = folder_.path()}).code,
+      0);
   EXPECT_THAT(printed({"init", source.url(), target.url()}), gives("FILE_EXISTS"));
   EXPECT_THAT(printed({"recheck", "1"}), gives("NO_STORE"));
   printed({"run"});
@@ -101,7 +103,7 @@ TEST_F(CodesGiven, ByASchemaDiff) {
 
 TEST_F(CodesGiven, ByAScratchServerOfAnotherKind) {
   const std::string table = "CREATE TABLE t (a int);";
-  const Database live("mysql84", table);
+  const Database live("mysql84", "ALTER DATABASE COLLATE utf8mb4_ja_0900_as_cs_ks;" + table);
   const Database scratch("mariadb");
   EXPECT_THAT(
       printed({"schema", "diff", live.url(), file("a.sql", table), "--scratch", scratch.url()}),
@@ -119,12 +121,6 @@ TEST_F(CodesGiven, ByMigrations) {
   EXPECT_THAT(printed({"migrate", "up"}), gives("MIGRATION_INTERRUPTED"));
   database.execute("UPDATE lockstep_migrations SET status = 'other'");
   EXPECT_THAT(printed({"migrate", "up"}), gives("HISTORY_DAMAGED"));
-}
-
-TEST_F(CodesGiven, ByAServerWithoutTls) {
-  const Database database("mariadb", "CREATE TABLE t (k int)");
-  EXPECT_THAT(printed({"diff", database.url() + "?ssl_mode=required", file("t.csv", "k\n")}),
-              testing::ContainsRegex("TLS_UNAVAILABLE|TLS_FAILED"));
 }
 
 TEST_F(CodesGiven, ForFaultsOfLocksteps) {

@@ -10,7 +10,7 @@ namespace lockstep::inline base {
 
 // Most values are so short that calling memcpy costs more than the copy. Two moves of a fixed
 // width, which may overlap each other, cover any size up to twice that width.
-inline void copy_bytes(const char* from, size_t size, char* to) {
+[[gnu::always_inline]] inline void copy_bytes(const char* from, size_t size, char* to) {
   const auto in_two = [&]<size_t Width>() {
     std::memcpy(to, from, Width);
     std::memcpy(to + size - Width, from + size - Width, Width);
@@ -30,7 +30,7 @@ inline void copy_bytes(const char* from, size_t size, char* to) {
 }
 
 // A growing buffer for the per-row path, where std::string's out-of-line appends would cost as
-// much as the hashing.
+// much as the hashing. In a large unit the compiler would stop inlining unless told to.
 class Bytes {
  public:
   std::string_view view() const { return {data_.get(), size_}; }
@@ -39,7 +39,7 @@ class Bytes {
   char* data() { return data_.get(); }
   void clear() { size_ = 0; }
 
-  void reserve(size_t capacity) {
+  [[gnu::noinline]] void reserve(size_t capacity) {
     if (capacity > capacity_) {
       auto larger = std::make_unique_for_overwrite<char[]>(capacity);
       std::copy_n(data_.get(), size_, larger.get());
@@ -49,7 +49,7 @@ class Bytes {
   }
 
   // Adds `count` bytes for the caller to fill.
-  char* extend(size_t count) {
+  [[gnu::always_inline]] char* extend(size_t count) {
     if (size_ + count > capacity_) [[unlikely]] {
       reserve(std::max(size_ + count, capacity_ * 2));
     }
@@ -57,22 +57,24 @@ class Bytes {
     return data_.get() + size_ - count;
   }
 
-  void put(char byte) { *extend(1) = byte; }
-  void put(std::string_view bytes) { copy_bytes(bytes.data(), bytes.size(), extend(bytes.size())); }
+  [[gnu::always_inline]] void put(char byte) { *extend(1) = byte; }
+  [[gnu::always_inline]] void put(std::string_view bytes) {
+    copy_bytes(bytes.data(), bytes.size(), extend(bytes.size()));
+  }
 
   template <typename T>
-  void put_fixed(T value) {
+  [[gnu::always_inline]] void put_fixed(T value) {
     std::memcpy(extend(sizeof value), &value, sizeof value);
   }
 
-  void put_varint(uint64_t number) {
+  [[gnu::always_inline]] void put_varint(uint64_t number) {
     for (; number >= 0x80; number >>= 7) {
       put(static_cast<char>(number | 0x80));
     }
     put(static_cast<char>(number));
   }
 
-  void put_sized(std::string_view bytes) {
+  [[gnu::always_inline]] void put_sized(std::string_view bytes) {
     put_varint(bytes.size());
     put(bytes);
   }

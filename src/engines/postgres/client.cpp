@@ -97,15 +97,24 @@ void Client::connect() {
 void Client::greet() {
   const std::vector<Pin> pins = pins_for(server_version(), options_);
   opening_ = pinned_transaction(pins, access_);
-  const Result facts = only(open_transaction(
+  const std::vector<Result> results = open_transaction(
       fmt::format("SELECT pg_catalog.pg_backend_pid(), pg_catalog.pg_postmaster_start_time() || "
-                  "pg_catalog.current_database(), {}; ROLLBACK",
-                  pin_readings(pins))));
+                  "pg_catalog.current_database(), {0}; ROLLBACK; SELECT {0}",
+                  pin_readings(pins)));
+  throw_if_failed(results);
+  const Result& facts = results.at(0);
+  std::vector<Pin> needed;
   is_pooled_ = facts.integer(0, 0) != PQbackendPID(connection_.get());
   identity_ = facts.text(0, 1);
   for (size_t i = 0; i < pins.size(); ++i) {
     confirm_pin(pins[i], facts.view(0, static_cast<int>(i) + 2));
+    // A connection of its own need not be told, for each table, what it has already.
+    if (is_pooled_ || access_ != Access::read_only || can_hide_differences(pins[i]) ||
+        results.back().view(0, static_cast<int>(i)) != pins[i].value) {
+      needed.push_back(pins[i]);
+    }
   }
+  opening_ = pinned_transaction(needed, access_);
 }
 
 void Client::claim_session() {

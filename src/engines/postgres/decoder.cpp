@@ -28,7 +28,7 @@ class Reader {
 
   size_t left() const { return rest_.size(); }
 
-  std::string_view take(size_t count) {
+  [[gnu::always_inline]] std::string_view take(size_t count) {
     if (count > rest_.size()) [[unlikely]] {
       fail();
     }
@@ -37,13 +37,19 @@ class Reader {
     return taken;
   }
 
-  int16_t int16() { return static_cast<int16_t>(big_endian(load<uint16_t>())); }
-  int32_t int32() { return static_cast<int32_t>(big_endian(load<uint32_t>())); }
-  int64_t int64() { return static_cast<int64_t>(big_endian(load<uint64_t>())); }
+  [[gnu::always_inline]] int16_t int16() {
+    return static_cast<int16_t>(big_endian(load<uint16_t>()));
+  }
+  [[gnu::always_inline]] int32_t int32() {
+    return static_cast<int32_t>(big_endian(load<uint32_t>()));
+  }
+  [[gnu::always_inline]] int64_t int64() {
+    return static_cast<int64_t>(big_endian(load<uint64_t>()));
+  }
 
  private:
   template <typename T>
-  T load() {
+  [[gnu::always_inline]] T load() {
     T value;
     std::memcpy(&value, take(sizeof value).data(), sizeof value);
     return value;
@@ -63,7 +69,7 @@ char* put_group(int group, char* out) {
 }
 
 // A count of digits in base 10,000, the power of the first, a sign, the scale, and the digits.
-Value decode_numeric(Reader reader, std::string& storage) {
+[[gnu::flatten]] Value decode_numeric(Reader reader, std::string& storage) {
   const int count = static_cast<uint16_t>(reader.int16());
   const int weight = reader.int16();
   const auto sign = static_cast<uint16_t>(reader.int16());

@@ -39,6 +39,11 @@ std::vector<Pin> pins_for(int server_version, const SessionOptions& options) {
   return pins;
 }
 
+bool can_hide_differences(const Pin& pin) {
+  return !pin.name.ends_with("_timeout") && pin.name != "client_encoding" &&
+         pin.name != "IntervalStyle" && pin.name != "bytea_output";
+}
+
 std::vector<std::string> pinned_transaction(const std::vector<Pin>& pins, Access access) {
   std::vector<std::string> statements{"BEGIN ISOLATION LEVEL REPEATABLE READ"};
   statements[0] += access == Access::read_only ? " READ ONLY" : "";

@@ -29,7 +29,8 @@ class Staging {
     return route >> layout_.first_bit & (partitions_.size() - 1);
   }
 
-  void add(size_t partition, std::string_view key, std::string_view payload) {
+  [[gnu::always_inline]] void add(size_t partition, std::string_view key,
+                                  std::string_view payload) {
     constexpr size_t kLongestPrefixes = 20;
     Partition& target = partitions_[partition];
     const size_t needed = key.size() + payload.size() + kLongestPrefixes;

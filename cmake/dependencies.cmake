@@ -5,6 +5,8 @@ find_package(Threads REQUIRED)
 find_path(BOOST_INCLUDE boost/beast/http.hpp REQUIRED)
 add_library(boost INTERFACE)
 target_include_directories(boost SYSTEM INTERFACE ${BOOST_INCLUDE})
+# Boost 1.74 would otherwise use std::result_of, which libc++ has removed.
+target_compile_definitions(boost INTERFACE BOOST_ASIO_HAS_STD_INVOKE_RESULT)
 
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)

@@ -36,12 +36,12 @@ std::stop_token stop_on_signals() {
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
-  const std::stop_source source;
+  std::stop_source source;
   std::thread([signals, source] {
     int signal = 0;
     sigwait(&signals, &signal);
     // Stop callbacks talk to servers, and must not keep the second signal waiting.
-    std::thread([source] { source.request_stop(); }).detach();
+    std::thread([source = source]() mutable { source.request_stop(); }).detach();
     // timeout(1) and process managers signal both the process and its group: that is one request.
     const auto repeat_after = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
     while (std::chrono::steady_clock::now() < repeat_after) {

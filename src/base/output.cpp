@@ -46,9 +46,10 @@ void Output::flush() {
 }
 
 std::string Output::paint(Colour colour, std::string_view text) const {
-  constexpr std::array kCodes{1, 2, 31, 32, 33};
-  return coloured_ ? fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(colour)], text)
-                   : std::string(text);
+  constexpr std::array kColourCodes{1, 2, 31, 32, 33};
+  return coloured_
+             ? fmt::format("\x1b[{}m{}\x1b[0m", kColourCodes[static_cast<size_t>(colour)], text)
+             : std::string(text);
 }
 
 void Output::fail() const {

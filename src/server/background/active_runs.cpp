@@ -100,7 +100,7 @@ bool ActiveRuns::cancel(int64_t run) {
     return false;
   }
   // The request talks to the databases, and must not hold up those who only ask for progress.
-  const std::stop_source source = found->thread.get_stop_source();
+  std::stop_source source = found->thread.get_stop_source();
   lock.unlock();
   source.request_stop();
   return true;

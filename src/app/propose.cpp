@@ -133,8 +133,9 @@ ProposedMapping propose_one(const ProposalRequest& request, TableJob job, Runner
 void add_comment(const Advice& advice, Node& mapping) {
   Node* const fields = mapping.find("fields");
   Node* place = fields == nullptr ? nullptr : fields->find(advice.column);
-  place = place != nullptr ? place
-                           : mapping.find(advice.code == "key" ? "key" : "key_identity_profile");
+  const bool names_setting = advice.code == "key" || advice.code == "max_lag";
+  place =
+      place != nullptr ? place : mapping.find(names_setting ? advice.code : "key_identity_profile");
   if (advice.code == "source_filter") {
     place = mapping.find("source");
   } else if (advice.code == "target_filter" || advice.needs_attention) {

@@ -1,6 +1,7 @@
 #include "app/recheck.h"
 
 #include "base/stopwatch.h"
+#include "rows/lag/settle.h"
 #include "rows/recheck/recheck.h"
 #include "store/mismatches.h"
 
@@ -63,7 +64,8 @@ TableResult retest(Store& store, const StoredResult& stored, const TableJob& job
             resolved.insert(judged);
           }
         };
-        recheck_keys(connections, options, workspace, open, judge, result);
+        const auto retest_keys = options.max_lag.count() > 0 ? settle_keys : recheck_keys;
+        retest_keys(connections, options, workspace, open, judge, result);
       });
   table.evidence = stored.table.evidence;
   if (!table.error && !resolved.empty()) {
@@ -86,7 +88,7 @@ TableResult untested(const TableResult& stored) {
 }  // namespace
 
 RunResult recheck_run(Project& project, const RunSelection& selection, const RunSettings& settings,
-                      Progress& progress) {
+                      Progress& progress, std::optional<std::chrono::milliseconds> max_lag) {
   const Stopwatch watch;
   const StoredRun run = read_selection(project, selection);
   RunResult result{.record = run.record,
@@ -97,7 +99,8 @@ RunResult recheck_run(Project& project, const RunSelection& selection, const Run
   for (const StoredResult& stored : run.results) {
     if (has_keys_to_test(stored.table)) {
       tested.push_back(result.tables.size());
-      jobs.push_back(project.job_for(stored, sensitive));
+      CompareOptions& options = jobs.emplace_back(project.job_for(stored, sensitive)).options;
+      options.max_lag = max_lag.value_or(options.max_lag);
     }
     result.tables.push_back(untested(stored.table));
   }

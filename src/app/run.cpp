@@ -22,7 +22,9 @@ std::string scope_of(Mapping mapping, const TableJob& job) {
   options.max_rows_per_second = defaults.max_rows_per_second;
   options.rechecks = defaults.rechecks;
   options.recheck_delay = defaults.recheck_delay;
+  options.max_lag = defaults.max_lag;
   options.watermark_overlap.clear();
+  mapping.follow = false;
   mapping.schedule.clear();
   mapping.store_values = false;
   mapping.fail_on.clear();

@@ -4,15 +4,20 @@
 
 namespace lockstep::inline base {
 
+using SteadyTime = std::chrono::steady_clock::time_point;
+
+inline SteadyTime steady_now() { return std::chrono::steady_clock::now(); }
+
+inline std::chrono::milliseconds time_between(SteadyTime earlier, SteadyTime later) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(later - earlier);
+}
+
 class Stopwatch {
  public:
-  std::chrono::milliseconds elapsed() const {
-    return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() -
-                                                                 start_);
-  }
+  std::chrono::milliseconds elapsed() const { return time_between(start_, steady_now()); }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  SteadyTime start_ = steady_now();
 };
 
 }  // namespace lockstep::inline base

@@ -20,6 +20,7 @@ struct Mapping {
   Both<std::string> tables;  // Empty for a side that has a query.
   CompareOptions options;    // Its relations have no names.
   std::string schedule;
+  bool follow = false;  // By `lockstep serve`.
   bool store_values = false;
   std::vector<std::string> fail_on;  // Codes of notices.
 };

@@ -60,6 +60,8 @@ void read_reading(Members& members, CompareOptions& options) {
   members.number("recheck", 0, kMostRechecks, options.rechecks);
   members.parsed("recheck_delay",
                  [&](const std::string& text) { options.recheck_delay = parse_duration(text); });
+  members.parsed("max_lag",
+                 [&](const std::string& text) { options.max_lag = parse_duration(text); });
   members.text("watermark", options.watermark);
   members.text("watermark_overlap", options.watermark_overlap);
 }
@@ -142,6 +144,7 @@ Mapping read_mapping(const Node& node, const ConnectionMap& connections) {
   read_value_settings(members, options.values);
   read_reading(members, options);
   members.text("schedule", mapping.schedule);
+  members.flag("follow", mapping.follow);
   members.flag("store_values", mapping.store_values);
   mapping.fail_on = read_fail_on(members);
   for (const Node& field : entries_of(members.find("fields"))) {

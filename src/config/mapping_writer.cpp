@@ -29,6 +29,14 @@ void put(Node& map, const char* name, T value) {
   put(map, name, value == T{} ? std::nullopt : std::optional(value));
 }
 
+void put(Node& map, const char* name, std::chrono::milliseconds time,
+         std::chrono::milliseconds usual) {
+  if (const int64_t count = time.count(); time != usual) {
+    put(map, name,
+        count % 1000 == 0 ? fmt::format("{}s", count / 1000) : fmt::format("{}ms", count));
+  }
+}
+
 template <typename Settings>
 void put_value_settings(Node& map, const Settings& settings) {
   put(map, "trim_strings", settings.trim_strings);
@@ -57,11 +65,8 @@ void put_reading(Node& node, const CompareOptions& options) {
   put(node, "page_size", options.page_size);
   put(node, "max_rows_per_second", options.max_rows_per_second);
   put(node, "recheck", options.rechecks);
-  if (const int64_t delay = options.recheck_delay.count();
-      delay != CompareOptions().recheck_delay.count()) {
-    put(node, "recheck_delay",
-        delay % 1000 == 0 ? fmt::format("{}s", delay / 1000) : fmt::format("{}ms", delay));
-  }
+  put(node, "recheck_delay", options.recheck_delay, CompareOptions().recheck_delay);
+  put(node, "max_lag", options.max_lag, {});
   put(node, "watermark", options.watermark);
   put(node, "watermark_overlap", options.watermark_overlap);
 }
@@ -90,6 +95,7 @@ Node mapping_node(const Mapping& mapping) {
   put_value_settings(node, options.values);
   put_reading(node, options);
   put(node, "schedule", mapping.schedule);
+  put(node, "follow", mapping.follow);
   put(node, "store_values", mapping.store_values);
   put(node, "fail_on", mapping.fail_on);
   if (!options.fields.empty()) {

@@ -121,6 +121,9 @@ void write_table_members(const TableResult& table, JsonWriter& json) {
       .member("source_rows", table.totals[source_side].rows)
       .member("target_rows", table.totals[target_side].rows);
   write_counts(table.counts, json);
+  if (table.lag_seen.count() > 0) {
+    json.member("lag_milliseconds", table.lag_seen.count());
+  }
   write_notice_members(table, json);
   json.key("causes").begin_array();
   for (const Cause& cause : table.causes) {

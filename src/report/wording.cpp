@@ -98,6 +98,7 @@ std::string describe_remarks(const TableResult& table) {
   };
   add(table.error.has_value(), table.error ? table.error->code() : "");
   add(true, describe_counts(table.counts));
+  add(table.lag_seen.count() > 0, "lag " + format_duration(table.lag_seen));
   add(table.has_notice("TABLE_MISSING_IN_TARGET"), "table missing in target");
   add(table.has_notice("COLUMN_MISSING_IN_TARGET"), "columns missing in target");
   add(!table.failed_on.empty(), "fails on " + join(table.failed_on, ", "));

@@ -1,5 +1,6 @@
 #include "rows/compare.h"
 
+#include "rows/lag/settle.h"
 #include "rows/plan/bookkeeping.h"
 #include "rows/recheck/recheck.h"
 #include "rows/strategy.h"
@@ -38,6 +39,8 @@ std::optional<TargetFacts> compare_once(const Baseline& baseline, const Connecti
                      baseline.key == result.key && baseline.compared_scope == result.compared_scope;
   }
   Findings findings(snapshots.plan(), workspace);
+  findings.keep_candidates(options.max_lag.count() > 0 &&
+                           (!result.has_snapshot || result.key.empty()));
   const StreamOutcome outcome = result.partial
                                     ? compare_changes(snapshots, *watermark, baseline, findings)
                                     : compare_by_strategy(snapshots, options, findings, result);
@@ -59,7 +62,7 @@ void compare_tables(const Connections& connections, const CompareOptions& option
 void compare_tables_since(const Baseline& baseline, const Connections& connections,
                           const CompareOptions& options, const Workspace& workspace,
                           TableResult& result) {
-  if (options.rechecks == 0) {
+  if (options.rechecks == 0 && options.max_lag.count() == 0) {
     compare_once(baseline, connections, options, workspace, result);
     return;
   }
@@ -67,7 +70,12 @@ void compare_tables_since(const Baseline& baseline, const Connections& connectio
   listing_all.limit.reset();
   const std::optional<TargetFacts> target =
       compare_once(baseline, connections, options, listing_all, result);
-  recheck_lag(connections, options, listing_all, target, result);
+  if (options.max_lag.count() > 0) {
+    settle_lag(connections, options, listing_all, target, result);
+  }
+  if (options.rechecks > 0) {
+    recheck_lag(connections, options, listing_all, target, result);
+  }
   result.limit_listing(workspace.limit);
 }
 

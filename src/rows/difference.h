@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rows/side.h"
+#include "value/hash.h"
 #include "value/value.h"
 
 namespace lockstep::inline rows {
@@ -36,8 +37,9 @@ struct Difference {
   // The row changed between rechecks, so it is neither known to differ nor known to match.
   bool unsettled = false;
   bool resolved = false;  // Since it was stored, a recheck has proved that the rows agree.
-  // Part of each side's row hash, to tell whether the row changes later. Zero if it is not known.
-  Both<uint64_t> versions{};
+  // Each side's row hash, to tell whether the row changes later, or zero for a side without it.
+  // Both are zero if they are not known.
+  Both<Hash128> versions{};
 
   // The key as reports show it, packed: canonical, but with text as this side holds it. A side
   // without the row gives the other's.

@@ -29,7 +29,7 @@ void read_details(std::string_view details, Difference& out) {
   out.kind = reader.fixed<DifferenceKind>();
   out.unsettled = reader.fixed<bool>();
   out.resolved = reader.fixed<bool>();
-  out.versions = reader.fixed<Both<uint64_t>>();
+  out.versions = reader.fixed<Both<Hash128>>();
   for (std::string& raw_key : out.raw_keys) {
     raw_key = reader.sized();
   }

@@ -40,7 +40,7 @@ void Findings::add_unpaired(Side side, std::string_view key, std::string_view ra
   if (list_->wants(key)) {
     Difference difference{.kind = only_in(side), .key = std::string(key)};
     difference.raw_keys[side] = raw_key.empty() ? decode_key(key) : std::string(raw_key);
-    difference.versions[side] = static_cast<uint64_t>(row_hash);
+    difference.versions[side] = row_hash;
     list_->add(difference);
   }
 }
@@ -63,12 +63,12 @@ RowComparer::Outcome Findings::add_pair(std::string_view key, const Both<Row>& r
   return outcome;
 }
 
-Both<uint64_t> Findings::versions_of(const Both<Row>& rows) {
-  Both<uint64_t> versions{};
+Both<Hash128> Findings::versions_of(const Both<Row>& rows) {
+  Both<Hash128> versions{};
   for (const Side side : kSides) {
     if (!rows[side].empty()) {
       encoders_[side].encode(rows[side]);
-      versions[side] = static_cast<uint64_t>(encoders_[side].hash());
+      versions[side] = encoders_[side].hash();
     }
   }
   return versions;
@@ -94,15 +94,31 @@ Difference Findings::describe(DifferenceKind kind, std::string_view key, const B
   return difference;
 }
 
-void Findings::add_surplus(Side side, Row row, uint64_t copies) {
-  counts_.of(only_in(side)) += copies;
+void Findings::add_candidate(const Difference& candidate) {
+  ++counts_.of(candidate.kind);
+  list_->add(candidate);
+}
+
+void Findings::add_unsettled(DifferenceKind kind, std::string_view key, const Both<Row>& rows) {
+  if (kind == DifferenceKind::changed) {
+    comparer_.compare(rows);
+  }
+  Difference difference = describe(kind, key, rows);
+  difference.unsettled = true;
+  ++counts_.unsettled;
+  list_->add(difference);
+}
+
+void Findings::add_surplus(Side side, Row row, uint64_t copies, bool is_unsettled) {
+  (is_unsettled ? counts_.unsettled : counts_.of(only_in(side))) += copies;
   Bytes shown;
   for (size_t i = 0; i < row.size(); ++i) {
     if (shows(plan_.columns[i])) {
       append_key_part(listing_forms_[i][side](row[i]), shown);
     }
   }
-  const Difference difference{.kind = only_in(side), .key = std::string(shown.view())};
+  const Difference difference{
+      .kind = only_in(side), .key = std::string(shown.view()), .unsettled = is_unsettled};
   for (uint64_t copy = 0; copy < copies && list_->wants(difference.key); ++copy) {
     list_->add(difference);
   }
@@ -122,10 +138,7 @@ bool Findings::add_rechecked(const RecheckedRow& rechecked, Motion motion) {
   const bool paired = kind == DifferenceKind::changed;
   if (motion == Motion::unsettles && versions_of(rows) != earlier.versions &&
       (!paired || comparer_.compare(rows) == RowComparer::Outcome::changed)) {
-    Difference difference = describe(*kind, earlier.key, rows);
-    difference.unsettled = true;
-    ++counts_.unsettled;
-    list_->add(difference);
+    add_unsettled(*kind, earlier.key, rows);
     return true;
   }
   if (paired) {

@@ -26,7 +26,16 @@ class Findings {
   RowComparer::Outcome add_pair(std::string_view key, const Both<Row>& rows);
 
   // Without a key: `side` has `copies` more of this row than the other.
-  void add_surplus(Side side, Row row, uint64_t copies);
+  void add_surplus(Side side, Row row, uint64_t copies, bool is_unsettled = false);
+
+  // The rows differ, but not for certain: they were changing.
+  void add_unsettled(DifferenceKind kind, std::string_view key, const Both<Row>& rows);
+
+  // Where rows may change between two passes, and their keys will be watched anyway, rows whose
+  // hashes differ are listed without being read again. Without a key, their versions are counts.
+  void keep_candidates(bool keeps) { keeps_candidates_ = keeps; }
+  bool keeps_candidates() const { return keeps_candidates_; }
+  void add_candidate(const Difference& candidate);
 
   // Whether a row that differs, and has changed since it was last seen, counts as unsettled.
   enum class Motion { ignored, unsettles };
@@ -44,13 +53,14 @@ class Findings {
 
  private:
   bool shows(const PlannedColumn& column) const { return with_values_ && !column.sensitive; }
-  Both<uint64_t> versions_of(const Both<Row>& rows);
+  Both<Hash128> versions_of(const Both<Row>& rows);
   // Of the rows that the comparer saw last, or of one alone.
   Difference describe(DifferenceKind kind, std::string_view key, const Both<Row>& rows);
   void add_unproved(Difference earlier);
 
   const Plan& plan_;
   bool with_values_;
+  bool keeps_candidates_ = false;
   Counts counts_;
   uint64_t unproved_ = 0;
   std::vector<uint64_t> changes_by_column_;

@@ -21,6 +21,9 @@ inline constexpr int kFinestPrecision = 12;
 inline constexpr int64_t kLargestCount = 1'000'000'000;
 inline constexpr int kMostRechecks = 100;
 
+// What `init` proposes for a replica, and what `follow` takes if it is given none.
+inline constexpr std::chrono::seconds kUsualMaxLag(30);
+
 enum class Strategy { automatic, stream, pushdown };
 
 std::string_view to_string(Strategy strategy);
@@ -66,6 +69,8 @@ struct CompareOptions {
   uint64_t max_rows_per_second = 0;  // Per side. Zero is no limit.
   int rechecks = 0;
   std::chrono::milliseconds recheck_delay = std::chrono::seconds(5);
+  // How long the target may take to show a version of a row. Zero allows no lag.
+  std::chrono::milliseconds max_lag{0};
 
   // A column that rises whenever a row changes, by the source's name.
   std::string watermark;

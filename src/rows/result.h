@@ -70,6 +70,7 @@ struct TableResult {
   std::vector<std::string> unused_fields;  // Optional ones that fit no column.
   std::vector<Cause> causes;
   std::chrono::milliseconds elapsed{0};
+  std::chrono::milliseconds lag_seen{0};  // The longest that a row was seen to be on its way.
 
   // The names of the parts of a difference's key: the key, or without one the columns shown.
   std::vector<std::string> listed_columns;

@@ -55,7 +55,7 @@ StreamOutcome compare_suspects(Snapshots& snapshots, const Suspects& suspects, F
     }
   }
   for (const Side side : kSides) {
-    if (outcome.totals[side].rows != suspects.rows[side]) {
+    if (outcome.totals[side].rows != suspects.rows[side] && !findings.keeps_candidates()) {
       throw changed_between_passes().within(to_string(side));
     }
   }

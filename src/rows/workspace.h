@@ -58,6 +58,7 @@ struct Workspace {
   size_t join_memory() const { return memory / 8; }
   size_t listing_memory() const { return memory / 8; }
   size_t candidate_memory() const { return memory / 8; }
+  size_t watch_memory() const { return memory / 4; }
   // Looking keys up again takes one of these for the keys, and up to four for each side.
   size_t search_memory() const { return memory / 16; }
 };

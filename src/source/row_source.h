@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "source/replication.h"
 #include "source/table.h"
 #include "value/value.h"
 
@@ -76,6 +77,11 @@ class RowSource {
 
   // What would go wrong with the first writes to this table after a cut-over.
   virtual std::vector<Notice> cutover_notices(const Table& /*table*/) { return {}; }
+
+  // Outside a snapshot: where its log ends, and the logs that fill this table. A user who may not
+  // ask learns nothing.
+  virtual LogEnd log_end() { return {}; }
+  virtual std::vector<Upstream> upstreams(const TableName& /*table*/) { return {}; }
 
   // Throws if the reads since `open` may have missed rows.
   virtual void end_snapshot() = 0;

@@ -109,6 +109,7 @@ void read_summary(const Json& json, TableResult& table) {
   table.has_snapshot = json.at("has_snapshot");
   table.partial = json.at("partial");
   table.elapsed = std::chrono::milliseconds(json.at("milliseconds"));
+  table.lag_seen = std::chrono::milliseconds(json.value("lag_milliseconds", int64_t{0}));
   for (const auto& [name, member] : kCounters) {
     table.counts.*member = json.at(name);
   }
@@ -142,7 +143,8 @@ std::string encode_summary(const TableResult& table) {
       .member("strategy", to_string(table.strategy))
       .member("has_snapshot", table.has_snapshot)
       .member("partial", table.partial)
-      .member("milliseconds", table.elapsed.count());
+      .member("milliseconds", table.elapsed.count())
+      .member("lag_milliseconds", table.lag_seen.count());
   write_notices(table, json);
   for (const auto& [name, member] : kCounters) {
     json.member(name, table.counts.*member);

@@ -21,6 +21,7 @@ struct MismatchState {
   ReportOptions report;
   std::string key;
   std::string format = "text";
+  std::optional<std::chrono::milliseconds> max_lag;
   bool allow_delete = false;
   bool apply = false;
   bool show_sensitive = false;
@@ -31,7 +32,7 @@ RunResult retest(const MismatchState& state, Project& project, const RunSelectio
   RunSettings settings = state.stored.run.settings(stop);
   state.report.apply(settings);
   return with_progress(state.stored.run.shows_progress(), [&](Progress& progress) {
-    return recheck_run(project, selection, settings, progress);
+    return recheck_run(project, selection, settings, progress, state.max_lag);
   });
 }
 
@@ -108,12 +109,14 @@ Verdict repair(const MismatchState& state, const std::stop_token& stop) {
 
 Command recheck_command() {
   const auto state = std::make_shared<MismatchState>();
+  std::vector<Option> own{max_lag_option(state->max_lag)};
+  append(own, state->report.options());
   return {.name = "recheck",
           .summary = "Retest a run's open mismatches, without a scan",
           .examples =
               "Example:\n  lockstep recheck latest\n\nExits 0 when nothing stays open, and 1 "
               "otherwise.",
-          .options = state->stored.around(state->report.options()),
+          .options = state->stored.around(std::move(own)),
           .json_lists = {"tables"},
           .run = [state](const std::stop_token& stop) { return recheck(*state, stop); }};
 }

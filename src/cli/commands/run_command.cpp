@@ -11,7 +11,7 @@ constexpr const char* kRunExamples = R"(Examples:
   Every mapping of lockstep.yaml:
     lockstep run
   One mapping on a live replica, giving rows in flight time to arrive:
-    lockstep run orders --recheck 3 --recheck-delay 10s
+    lockstep run orders --max-lag 30s
   In CI, where a table without a mapping must not pass:
     lockstep run --fail-on TABLE_NOT_MAPPED,SEQUENCE_BEHIND
   A full comparison for the auditor, kept in the team's store:

@@ -50,6 +50,11 @@ Option fail_on_option(Gate& gate) {
   return option;
 }
 
+Option max_lag_option(std::optional<std::chrono::milliseconds>& max_lag) {
+  return parsed_option("--max-lag", "TIME", "How long a replica may take to show a row",
+                       [&max_lag](const std::string& text) { max_lag = parse_duration(text); });
+}
+
 std::vector<Option> RunOptions::options() {
   SessionOptions& session = settings_.session;
   return {
@@ -90,6 +95,7 @@ std::vector<Option> ReadingOptions::options() {
                     page_size_),
       number_option("--max-rows-per-second", "Read each side no faster than this", 1, kLargestCount,
                     max_rows_per_second_),
+      max_lag_option(max_lag_),
       number_option("--recheck", "Look mismatched keys up again, up to N times", 0, kMostRechecks,
                     rechecks_),
       parsed_option("--recheck-delay", "TIME", "The wait before each recheck (5s)",
@@ -101,6 +107,7 @@ void ReadingOptions::apply(CompareOptions& options) const {
   options.strategy = strategy_.value_or(options.strategy);
   options.page_size = page_size_.value_or(options.page_size);
   options.max_rows_per_second = max_rows_per_second_.value_or(options.max_rows_per_second);
+  options.max_lag = max_lag_.value_or(options.max_lag);
   options.rechecks = rechecks_.value_or(options.rechecks);
   options.recheck_delay = recheck_delay_.value_or(options.recheck_delay);
 }

@@ -37,6 +37,7 @@ class ReadingOptions {
   std::optional<uint64_t> max_rows_per_second_;
   std::optional<int> rechecks_;
   std::optional<std::chrono::milliseconds> recheck_delay_;
+  std::optional<std::chrono::milliseconds> max_lag_;
 };
 
 // SOURCE and TARGET, and the options that choose their tables.
@@ -68,6 +69,7 @@ class ReportOptions {
 };
 
 Option fail_on_option(Gate& gate);
+Option max_lag_option(std::optional<std::chrono::milliseconds>& max_lag);
 
 void append(std::vector<Option>& options, std::vector<Option> more);
 

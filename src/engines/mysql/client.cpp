@@ -130,6 +130,10 @@ std::vector<Client::TextRow> Client::query(const std::string& sql,
   if (!result && mysql_field_count(session) > 0) {
     fail();
   }
+  column_names_.clear();
+  while (const MYSQL_FIELD* field = result ? mysql_fetch_field(result.get()) : nullptr) {
+    column_names_.emplace_back(field->name, field->name_length);
+  }
   std::vector<TextRow> rows;
   while (MYSQL_ROW cells = result ? mysql_fetch_row(result.get()) : nullptr) {
     const unsigned long* const lengths = mysql_fetch_lengths(result.get());
@@ -146,6 +150,17 @@ std::vector<Client::TextRow> Client::query(const std::string& sql,
     mysql_free_result(mysql_store_result(session));
   }
   return rows;
+}
+
+std::vector<Client::Record> Client::query_records(const std::string& sql) {
+  std::vector<Record> records;
+  for (TextRow& row : query(sql)) {
+    Record& record = records.emplace_back();
+    for (size_t i = 0; i < row.size(); ++i) {
+      record[column_names_[i]] = std::move(row[i]);
+    }
+  }
+  return records;
 }
 
 uint64_t Client::execute(const std::string& sql) {
@@ -245,6 +260,8 @@ std::string Client::address() const {
 }
 
 bool Client::is_mariadb() const { return mariadb_connection(session_.get()) != 0; }
+
+unsigned long Client::server_version() const { return mysql_get_server_version(session_.get()); }
 
 std::string quote_name(std::string_view name) { return enclose(name, '`'); }
 

@@ -2,6 +2,7 @@
 
 #include <ctime>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,10 @@ class Client {
   // begin before the stall timeout starts.
   std::vector<TextRow> query(const std::string& sql, std::chrono::milliseconds grace = {});
 
+  // The same, with each cell under the name of its column.
+  using Record = std::map<std::string, std::string>;
+  std::vector<Record> query_records(const std::string& sql);
+
   // Returns the number of rows that the statement changed.
   uint64_t execute(const std::string& sql);
 
@@ -40,6 +45,7 @@ class Client {
   void read(const std::string& sql, const RowHandler& handler);
 
   bool is_mariadb() const;
+  unsigned long server_version() const;  // 80400 for 8.4.0.
   std::string address() const;  // The host and port, or the socket, as the library settled them.
   void set_stop(std::stop_token stop) { options_.stop = std::move(stop); }
 
@@ -56,6 +62,7 @@ class Client {
   Location location_;
   SessionOptions options_;
   Session session_;
+  TextRow column_names_;  // Of the last query.
   bool abandoned_ = false;
   std::time_t last_heard_ = 0;
 };

@@ -6,6 +6,7 @@
 #include "engines/mysql/dialect.h"
 #include "engines/mysql/pushdown.h"
 #include "engines/mysql/repair.h"
+#include "engines/mysql/replication.h"
 
 namespace lockstep::mysql {
 namespace {
@@ -55,6 +56,11 @@ class MysqlConnection : public Connection {
   void check_syntax(const std::string& sql) override { client_.describe(sql); }
   RepairTarget repair_target(const Table& table) override {
     return describe_repair(client_, table);
+  }
+
+  LogEnd log_end() override { return read_log_end(client_); }
+  std::vector<Upstream> upstreams(const TableName& /*table*/) override {
+    return read_upstreams(client_);
   }
 
   void set_stop(std::stop_token stop) override { client_.set_stop(std::move(stop)); }

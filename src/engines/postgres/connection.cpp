@@ -6,6 +6,7 @@
 #include "engines/postgres/pushdown.h"
 #include "engines/postgres/reading.h"
 #include "engines/postgres/repair.h"
+#include "engines/postgres/replication.h"
 #include "engines/postgres/sequences.h"
 
 namespace lockstep::postgres {
@@ -131,6 +132,11 @@ class PostgresConnection : public Connection {
 
   RepairTarget repair_target(const Table& table) override {
     return describe_repair(client_, table);
+  }
+
+  LogEnd log_end() override { return read_log_end(client_); }
+  std::vector<Upstream> upstreams(const TableName& table) override {
+    return read_upstreams(client_, table);
   }
 
   void set_stop(std::stop_token stop) override { client_.set_stop(std::move(stop)); }

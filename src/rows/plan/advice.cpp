@@ -29,10 +29,19 @@ class Adviser {
         advise_on_digits(pair);
       }
     }
+    advise_on_lag();
     return std::move(advice_);
   }
 
  private:
+  void advise_on_lag() {
+    const Table& target = tables_[target_side];
+    if (!connections_.sides[target_side]->upstreams(target.relation.name).empty()) {
+      options_.max_lag = kUsualMaxLag;
+      advice_.push_back({"max_lag", "", "allows lag", "the target is a replica"});
+    }
+  }
+
   // A column that both sides have is data, whatever its name.
   void exclude_bookkeeping() {
     const ColumnPairing pairing(tables_, options_);

@@ -14,7 +14,7 @@ void for_each_key(const DifferenceList& list, const DifferenceVisitor& visit) {
         visit(*pending);
       }
       pending = difference;
-    } else if (difference.versions != Both<uint64_t>{}) {
+    } else if (difference.versions != Both<Hash128>{}) {
       pending = difference;  // It was seen in this snapshot, and the other one long ago.
     }
   });
@@ -33,6 +33,7 @@ StreamOutcome compare_changes(Snapshots& snapshots, const Watermark& watermark,
   keys_only.limit.reset();
   keys_only.with_values = false;
   Findings recent(snapshots.plan(), keys_only);
+  recent.keep_candidates(findings.keeps_candidates());
   StreamOutcome outcome =
       compare_streams(snapshots, recent, watermark.conditions_from(baseline.watermark));
   TableResult scanned;

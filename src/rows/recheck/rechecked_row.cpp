@@ -1,7 +1,6 @@
 #include "rows/recheck/rechecked_row.h"
 
 #include "rows/difference_list.h"
-#include "rows/recheck/row_finder.h"
 #include "value/packing.h"
 
 namespace lockstep::inline rows {
@@ -14,12 +13,12 @@ std::optional<DifferenceKind> RecheckedRow::kind() const {
 }
 
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
-                const std::function<void(const RecheckedRow&)>& visit) {
+                const std::function<void(const RecheckedRow&)>& visit, Doubts doubts) {
   const DifferenceSpool wanted(earlier, snapshots.workspace());
   Both<std::optional<FoundRows>> found_rows;
   snapshots.on_both([&](Side side) {
-    found_rows[side].emplace(snapshots, side,
-                             [&](const DifferenceVisitor& each) { wanted.for_each(each); });
+    found_rows[side].emplace(
+        snapshots, side, [&](const DifferenceVisitor& each) { wanted.for_each(each); }, doubts);
   });
   Both<std::vector<Value>> rows;
   wanted.for_each([&](const Difference& difference) {
@@ -27,7 +26,9 @@ void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
     for (const Side side : kSides) {
       unpack(found[side].packed ? std::string_view(*found[side].packed) : "", rows[side]);
     }
-    RecheckedRow rechecked{difference, {rows[source_side], rows[target_side]}};
+    RecheckedRow rechecked{difference,
+                           {rows[source_side], rows[target_side]},
+                           {found[source_side].is_certain, found[target_side].is_certain}};
     rechecked.is_conclusive = rechecked.kind() == difference.kind ||
                               (found[source_side].is_certain && found[target_side].is_certain);
     visit(rechecked);

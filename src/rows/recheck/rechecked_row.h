@@ -3,15 +3,15 @@
 #include <functional>
 #include <optional>
 
-#include "rows/difference.h"
-#include "rows/snapshots.h"
+#include "rows/recheck/row_finder.h"
 
 namespace lockstep::inline rows {
 
 // What the two sides hold now under the key of an earlier difference.
 struct RecheckedRow {
-  const Difference& earlier;  // Without the values that its fields had.
-  Both<Row> rows;             // Empty for a side on which none was found.
+  const Difference& earlier;          // Without the values that its fields had.
+  Both<Row> rows;                     // Empty for a side on which none was found.
+  Both<bool> is_certain{true, true};  // That the side has no row, where none was found.
   // False if a row was not found and that would change the answer without proof.
   bool is_conclusive = true;
 
@@ -22,6 +22,7 @@ struct RecheckedRow {
 // Looks the keys up on both sides, and then visits them in the order in which they came. It calls
 // `earlier` once, scans a side at most once, and keeps within the workspace's memory.
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
-                const std::function<void(const RecheckedRow&)>& visit);
+                const std::function<void(const RecheckedRow&)>& visit,
+                Doubts doubts = Doubts::kept);
 
 }  // namespace lockstep::inline rows

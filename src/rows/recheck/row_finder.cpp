@@ -23,7 +23,7 @@ constexpr uint64_t kRowsPerKey = 16;
 class RowSearch {
  public:
   // For presence alone, duplicates are no fault and no absence may stay uncertain.
-  enum class Goal { rows, presence };
+  enum class Goal { rows, certain_rows, presence };
 
   // The row is packed, and empty for an uncertain absence. A certain absence is not passed on.
   using Handler = std::function<void(uint64_t ordinal, std::string_view row)>;
@@ -80,7 +80,7 @@ class RowSearch {
     rows_looked_up_ +=
         lookup.run([&](size_t position, Row row) { handler_(first + position, pack(row)); });
     lookups_cost_a_scan_ = rows_looked_up_ > std::max(table_.estimated_rows, count_ * kRowsPerKey);
-    if (const auto position = goal_ == Goal::rows ? lookup.first_duplicate() : std::nullopt) {
+    if (const auto position = goal_ != Goal::presence ? lookup.first_duplicate() : std::nullopt) {
       throw duplicate(batch_[*position].key);
     }
     for (size_t i = 0; i < batch_.size(); ++i) {
@@ -107,7 +107,7 @@ class RowSearch {
       }
       handler_(match.ordinal, match.packed_row);
     });
-    if (lowest_duplicate && goal_ == Goal::rows) {
+    if (lowest_duplicate && goal_ != Goal::presence) {
       throw duplicate(*lowest_duplicate);
     }
   }
@@ -140,10 +140,11 @@ DifferenceSource each_of(std::span<const Difference> differences) {
 
 }  // namespace
 
-FoundRows::FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted)
+FoundRows::FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted, Doubts doubts)
     : spill_(snapshots.workspace().shared->spill_folder),
       rows_(snapshots.workspace().search_memory(), spill_, snapshots.workspace().stop) {
-  RowSearch(snapshots, side, RowSearch::Goal::rows, [this](uint64_t ordinal, std::string_view row) {
+  const auto goal = doubts == Doubts::kept ? RowSearch::Goal::rows : RowSearch::Goal::certain_rows;
+  RowSearch(snapshots, side, goal, [this](uint64_t ordinal, std::string_view row) {
     rows_.add(ordinal_key(ordinal), row);
   }).run(wanted);
   rows_.finish();

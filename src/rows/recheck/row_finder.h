@@ -17,13 +17,17 @@ struct FoundRow {
   bool is_certain = true;
 };
 
+// What to do where a lookup finds no row, but cannot try every spelling of its key.
+enum class Doubts { kept, settled_by_scan };
+
 // The rows that one side holds under any number of keys. They are looked up by index where that is
 // possible, and all others are found in one scan. Past their share of memory they wait on disk.
 class FoundRows {
  public:
   // Calls `wanted` once, which may give its keys in any order, but none twice. Throws
   // DUPLICATE_KEYS.
-  FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted);
+  FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted,
+            Doubts doubts = Doubts::kept);
 
   // What was found for each wanted key in turn.
   FoundRow next();

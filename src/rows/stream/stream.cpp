@@ -15,12 +15,29 @@ TargetFacts facts_of(const KeyScan& target, const Plan& plan) {
   return facts;
 }
 
+Difference candidate_of(const KeyTable::Entry& entry, bool has_key) {
+  Difference candidate{.key = std::string(entry.key)};
+  for (const Side side : kSides) {
+    if (has_key) {
+      const KeyScan::Staged staged = KeyScan::Staged::from(entry.payloads[side]);
+      candidate.raw_keys[side] = staged.raw_key.empty() ? decode_key(entry.key) : staged.raw_key;
+      candidate.versions[side] = staged.hash;
+    } else {
+      candidate.versions[side] = entry.counts[side];
+    }
+  }
+  return candidate;
+}
+
 void file_entry(const KeyTable::Entry& entry, bool has_key, CandidateKeys& candidates,
                 Findings& findings) {
   const auto staged = [&](Side side) { return KeyScan::Staged::from(entry.payloads[side]); };
-  if (!has_key) {
+  const bool is_paired = entry.counts[source_side] > 0 && entry.counts[target_side] > 0;
+  if (findings.keeps_candidates() && (is_paired || !has_key)) {
+    findings.add_candidate(candidate_of(entry, has_key));
+  } else if (!has_key) {
     candidates.mark(entry.key);
-  } else if (entry.counts[source_side] > 0 && entry.counts[target_side] > 0) {
+  } else if (is_paired) {
     candidates.add(entry.key, {staged(source_side), staged(target_side)});
   } else {
     const Side side = entry.counts[source_side] > 0 ? source_side : target_side;

@@ -64,6 +64,10 @@ Response metrics(const Call& call) {
                    [](const TableResult& table) {
                      return std::chrono::duration<double>(table.elapsed).count();
                    });
+  for_each_mapping("mapping_lag_seconds", "The longest that a row was seen to be on its way.",
+                   [](const TableResult& table) {
+                     return std::chrono::duration<double>(table.lag_seen).count();
+                   });
   out.begin("gate_failed", "1 while runs fail on a notice that belongs to no mapping.");
   out.add("", run_with_failed_gate(call.store()) ? 1 : 0);
   out.begin("runs_active", "Runs that this server is doing.");

@@ -47,6 +47,16 @@ void Databases::stop_reconnecting(const Both<std::string>& locations) {
   }
 }
 
+void Databases::try_again(const Both<std::string>& locations) {
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& location : locations) {
+    Database& database = databases_[location];
+    database.idle.clear();
+    database.connect_error.reset();
+    database.given_up = false;
+  }
+}
+
 bool Databases::is_reconnecting(const Both<std::string>& locations) {
   const std::scoped_lock lock(mutex_);
   return !databases_[locations[source_side]].given_up &&

@@ -29,6 +29,8 @@ class Databases {
   // From now on, those of the locations that could not be reached fail at once, so that a dead
   // server is not waited for once for each table.
   void stop_reconnecting(const Both<std::string>& locations);
+  // Undoes that, and forgets a refused login too.
+  void try_again(const Both<std::string>& locations);
   bool is_reconnecting(const Both<std::string>& locations);
 
   // Lives as long as this object.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/coverage.h"
+#include "app/follow/follow.h"
 #include "app/mapping_comparison.h"
 #include "base/cancellation.h"
 #include "base/quantities.h"
@@ -128,7 +129,7 @@ class MappingRun {
     for (const StoredRun& listed :
          list_runs(*store_, {.mapping = mappings_[0].name, .limit = 100})) {
       if (StoredRun run = read_run(*store_, std::to_string(listed.record.id));
-          has_these_mappings(run)) {
+          run.record.origin != kFollowOrigin && has_these_mappings(run)) {
         return run.record.state == RunState::interrupted ? std::optional(std::move(run))
                                                          : std::nullopt;
       }

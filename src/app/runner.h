@@ -64,6 +64,9 @@ class Runner {
   // Returns the error codes of the attempts that failed. Throws what the last one threw.
   std::vector<std::string> work_on(const TableJob& job, const Work& work);
 
+  // After a failure, for a caller that outlasts it: the next job connects anew.
+  void try_again(const TableJob& job) { databases_.try_again(job.locations); }
+
   // Gives a failure as a result, so that one bad table does not stop the others.
   TableResult result_of(const TableJob& job, const Fill& fill);
 

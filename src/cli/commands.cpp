@@ -4,6 +4,7 @@
 #include "cli/commands/demo_command.h"
 #include "cli/commands/diff_command.h"
 #include "cli/commands/engines_command.h"
+#include "cli/commands/follow_command.h"
 #include "cli/commands/generate_command.h"
 #include "cli/commands/migrate_command.h"
 #include "cli/commands/mismatch_commands.h"
@@ -25,6 +26,7 @@ Command program_command() {
               diff_command(),
               init_command(),
               run_command(),
+              follow_command(),
               runs_command(),
               recheck_command(),
               reveal_command(),

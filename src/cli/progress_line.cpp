@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "base/quantities.h"
+#include "base/stopwatch.h"
 
 namespace lockstep::cli {
 namespace {
@@ -16,27 +17,34 @@ using std::chrono::milliseconds;
 
 constexpr const char* kClearLine = "\r\x1b[K";
 
-void paint_until(const std::stop_token& stop, const Progress& progress) {
-  const auto start = std::chrono::steady_clock::now();
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any wakeup;
-  bool painted = false;
-  while (!wakeup.wait_for(lock, stop, milliseconds(250), [&] { return stop.stop_requested(); })) {
-    const auto elapsed = duration_cast<milliseconds>(std::chrono::steady_clock::now() - start);
-    std::fputs((kClearLine + describe_progress(progress, elapsed)).c_str(), stderr);
-    painted = true;
-  }
-  std::fputs(painted ? kClearLine : "", stderr);
-}
-
 }  // namespace
 
-ProgressLine::ProgressLine(const Progress& progress, bool enabled) {
+ProgressLine::ProgressLine(Describe describe, bool enabled) : describe_(std::move(describe)) {
   if (enabled && isatty(STDERR_FILENO) == 1) {
-    painter_ =
-        std::jthread([&progress](const std::stop_token& stop) { paint_until(stop, progress); });
+    painter_ = std::jthread([this](const std::stop_token& stop) { paint_until(stop); });
   }
+}
+
+ProgressLine::ProgressLine(const Progress& progress, bool enabled)
+    : ProgressLine(
+          [&progress](milliseconds elapsed) { return describe_progress(progress, elapsed); },
+          enabled) {}
+
+void ProgressLine::paint_until(const std::stop_token& stop) {
+  const Stopwatch watch;
+  std::unique_lock lock(mutex_);
+  std::condition_variable_any wakeup;
+  while (!wakeup.wait_for(lock, stop, milliseconds(250), [&] { return stop.stop_requested(); })) {
+    std::fputs((kClearLine + describe_(watch.elapsed())).c_str(), stderr);
+    is_painted_ = true;
+  }
+  std::fputs(is_painted_ ? kClearLine : "", stderr);
+}
+
+void ProgressLine::interrupt(const std::function<void()>& print) {
+  const std::scoped_lock lock(mutex_);
+  std::fputs(std::exchange(is_painted_, false) ? kClearLine : "", stderr);
+  print();
 }
 
 std::string describe_progress(const Progress& progress, milliseconds elapsed) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -11,9 +13,21 @@ namespace lockstep::cli {
 // While it lives, keeps one line of progress on standard error, if that is a terminal.
 class ProgressLine {
  public:
+  // Gets the time since the line was made.
+  using Describe = std::function<std::string(std::chrono::milliseconds)>;
+
+  ProgressLine(Describe describe, bool enabled);
   ProgressLine(const Progress& progress, bool enabled);
 
+  // Runs `print` with the line out of its way.
+  void interrupt(const std::function<void()>& print);
+
  private:
+  void paint_until(const std::stop_token& stop);
+
+  Describe describe_;
+  std::mutex mutex_;
+  bool is_painted_ = false;
   std::jthread painter_;
 };
 

@@ -70,18 +70,25 @@ void DifferenceList::add(const Difference& difference) {
 void DifferenceList::finish() {
   draft_ = {};
   sorter_.finish();
-  const auto held = static_cast<int64_t>(sorter_.held());
-  if (held > 0 && shared_->room_for_results.fetch_sub(held) < held) {
+  room_taken_ = static_cast<int64_t>(sorter_.held());
+  if (room_taken_ > 0 && shared_->room_for_results.fetch_sub(room_taken_) < room_taken_) {
+    shared_->room_for_results += std::exchange(room_taken_, 0);
     sorter_.move_to_disk();
   }
 }
 
+const Difference* DifferenceList::Reader::next() {
+  if (!records_.advance()) {
+    return nullptr;
+  }
+  difference_.key = records_.key().substr(0, records_.key().size() - sizeof(DifferenceKind));
+  read_details(records_.payload(), difference_);
+  return &difference_;
+}
+
 void DifferenceList::for_each(const DifferenceVisitor& visit) const {
-  Difference difference;
-  for (RecordSorter::Reader reader(sorter_); reader.advance();) {
-    difference.key = reader.key().substr(0, reader.key().size() - sizeof(DifferenceKind));
-    read_details(reader.payload(), difference);
-    visit(difference);
+  for (Reader reader(*this); const Difference* difference = reader.next();) {
+    visit(*difference);
   }
 }
 

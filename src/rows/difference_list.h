@@ -14,7 +14,23 @@ namespace lockstep::inline rows {
 // memory it keeps them on disk.
 class DifferenceList {
  public:
+  // One pass over a finished list, which must outlive it.
+  class Reader {
+   public:
+    explicit Reader(const DifferenceList& list) : records_(list.sorter_) {}
+
+    // Null after the last. It lasts until the next call.
+    const Difference* next();
+
+   private:
+    RecordSorter::Reader records_;
+    Difference difference_;
+  };
+
   explicit DifferenceList(const Workspace& workspace);
+  DifferenceList(const DifferenceList&) = delete;
+  DifferenceList& operator=(const DifferenceList&) = delete;
+  ~DifferenceList() { shared_->room_for_results += room_taken_; }
 
   // False if a difference with this key could not be among the first. Adding it is then harmless,
   // but building it is wasted.
@@ -31,6 +47,7 @@ class DifferenceList {
   std::shared_ptr<RunResources> shared_;
   RecordSorter sorter_;
   Bytes draft_;
+  int64_t room_taken_ = 0;
 };
 
 // Gives differences back in the order in which they came, without their fields' values. Past its

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "config/variables.h"
+#include "server/background/follower.h"
 #include "server/background/periodic_task.h"
 #include "server/background/scheduler.h"
 #include "server/routes/router.h"
@@ -77,6 +78,9 @@ void serve(const ProjectPaths& paths, const ListenOptions& listening, const RunS
   const PeriodicTask scheduling("the schedule", 5s, [&](const std::stop_token& stop) {
     start_all_due(site, scheduler, runs, stop);
   });
+  Follower follower(site, [&] { announcing.wake(); });
+  const PeriodicTask following("following", 5s,
+                               [&](const std::stop_token&) { follower.keep_up(); });
   const PeriodicTask pruning("pruning", 1h,
                              [&](const std::stop_token& stop) { prune(site, stop); });
   Services services{site, runs, webhook};

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "source/change_log.h"
 #include "source/location.h"
 #include "source/row_source.h"
 #include "source/session.h"
@@ -35,6 +36,9 @@ struct Engine {
   std::unique_ptr<RowSource> (*open)(const Location&, const SessionOptions&);
   // Null for an engine that is only ever read.
   std::unique_ptr<Writer> (*open_writer)(const Location&, const SessionOptions&) = nullptr;
+  // Null for an engine whose changes cannot be followed.
+  std::unique_ptr<ChangeLog> (*open_log)(const Location&, const SessionOptions&,
+                                         std::vector<LoggedTable>) = nullptr;
   // For the conformance suite. Null for an engine that has no SQL.
   ScratchSql (*scratch_sql)(Connection&) = nullptr;
   // Its schemas and migrations. Null for an engine that has none.

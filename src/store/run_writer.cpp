@@ -78,9 +78,21 @@ void RunWriter::save(const std::string& scope, const TableResult& table,
     store_.query(
         "UPDATE lockstep_results SET verdict = $2, watermark = NULLIF($3, ''), finished_at = $4 "
         "WHERE id = $1",
-        {id, to_string(table.verdict), table.watermark, now_in_milliseconds()});
+        {id, to_string(table.verdict), table.watermark,
+         table.evidence.value_or(Evidence{}).finished_at.value_or(now_in_milliseconds())});
     if (!table.error) {
       replace_baselines(store_, table.mapping, superseded, id);
+    }
+  });
+}
+
+void RunWriter::confirm(const std::map<std::string, int64_t>& times) {
+  store_.transaction([&] {
+    for (const auto& [mapping, time] : times) {
+      store_.query(
+          "UPDATE lockstep_results SET finished_at = $3 WHERE run_id = $1 AND mapping = $2 AND "
+          "verdict IS NOT NULL",
+          {record_.id, mapping, time});
     }
   });
 }

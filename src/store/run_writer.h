@@ -25,8 +25,12 @@ class RunWriter {
 
   // Keeps a mapping's result and every difference that it lists, or nothing. It replaces what the
   // run had for that mapping. A match or mismatch takes the place of the baselines `superseded`.
+  // It ended now, unless its evidence has a time.
   void save(const std::string& scope, const TableResult& table, const std::stop_token& stop,
             const std::vector<int64_t>& superseded = {});
+
+  // Says of saved results that they still held at these times, by mapping.
+  void confirm(const std::map<std::string, int64_t>& times);
 
   void finish();
 

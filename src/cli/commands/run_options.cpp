@@ -178,6 +178,10 @@ Verdict ReportOptions::write(const RunResult& result) const {
     write_rows_text(result, output);
   }
   output.flush();
+  return conclude(result);
+}
+
+Verdict conclude(const RunResult& result) {
   // Whoever watches standard error should not have to open the report to learn why it failed.
   if (const std::optional<Error> error = result.error()) {
     print_message(fmt::format("lockstep: {} [{}]", error->what(), error->code()));

@@ -68,6 +68,9 @@ class ReportOptions {
   bool no_values_ = false;
 };
 
+// Says on standard error why the result has failed, if it has, and returns its verdict.
+Verdict conclude(const RunResult& result);
+
 Option fail_on_option(Gate& gate);
 Option max_lag_option(std::optional<std::chrono::milliseconds>& max_lag);
 

@@ -8,6 +8,7 @@
 #include <climits>
 
 #include "base/abandoned_threads.h"
+#include "base/bytes.h"
 #include "base/cancellation.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -69,7 +70,9 @@ class Client::Call {
           shutdown(socket, SHUT_RDWR);
         }) {
     throw_if_cancelled(client.options_.stop);
-    client.options_.log(sql);
+    if (!sql.empty()) {
+      client.options_.log(sql);
+    }
     client.last_heard_ = std::time(nullptr);
   }
 
@@ -222,6 +225,36 @@ void Client::read(const std::string& sql, const RowHandler& handler) {
   if (fetched == RowDecoder::Fetched::failure) {
     fail(statement.get());
   }
+}
+
+// The library's own reader of the log decodes far more than keys, and differs between versions.
+void Client::request_log(const std::string& file, uint32_t offset, uint32_t server_id) {
+  const Call call(*this, fmt::format("-- reading the binary log from {}:{}", file, offset));
+  Bytes request;
+  request.put_fixed(offset);
+  request.put_fixed(uint16_t{0});
+  request.put_fixed(server_id);
+  request.put(file);
+  MYSQL* const session = session_.get();
+  if (session->methods->db_command(session, COM_BINLOG_DUMP, request.data(), request.size(), 1,
+                                   nullptr) != 0) {
+    fail();
+  }
+}
+
+// An event comes after a zero byte.
+std::string_view Client::next_event() {
+  const Call call(*this, "");
+  const unsigned long size = mysql_net_read_packet(session_.get());
+  if (size == 0 || size == packet_error || session_->net.read_pos[0] != 0) {
+    fail();
+  }
+  return {reinterpret_cast<const char*>(session_->net.read_pos) + 1, size - 1};
+}
+
+bool Client::has_event() const {
+  pollfd socket{.fd = mysql_get_socket(session_.get()), .events = POLLIN};
+  return poll(&socket, 1, 0) > 0;
 }
 
 void Client::fail(st_mysql_stmt* statement) {

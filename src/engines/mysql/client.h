@@ -44,6 +44,12 @@ class Client {
   // Streams a result in the binary protocol.
   void read(const std::string& sql, const RowHandler& handler);
 
+  // Asks for the binary log from that place on, as the replica `server_id`. From then on the
+  // session serves only `next_event`, whose bytes last until the next call.
+  void request_log(const std::string& file, uint32_t offset, uint32_t server_id);
+  std::string_view next_event();
+  bool has_event() const;  // False may be wrong, where the library has read ahead.
+
   bool is_mariadb() const;
   unsigned long server_version() const;  // 80400 for 8.4.0.
   std::string address() const;  // The host and port, or the socket, as the library settled them.

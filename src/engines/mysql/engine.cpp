@@ -1,6 +1,7 @@
 #include "engines/mysql/engine.h"
 
 #include "engines/mysql/connection.h"
+#include "engines/mysql/log/change_log.h"
 #include "engines/mysql/schema/engine.h"
 #include "engines/mysql/scratch.h"
 #include "engines/mysql/writer.h"
@@ -12,6 +13,7 @@ Engine engine() {
           .schemes = {"mysql", "mariadb"},
           .open = open_connection,
           .open_writer = open_writer,
+          .open_log = open_log,
           .scratch_sql = scratch_sql,
           .schema = &schema::mysql::engine(),
           .verifications = {verified_live("mysql", "MySQL", "mysql://", "8.4, 9.6"),

@@ -264,6 +264,33 @@ void Client::pass_on_copy_data(const std::function<void(std::string_view)>& cons
   }
 }
 
+bool Client::read_stream(std::chrono::milliseconds patience,
+                         const std::function<void(std::string_view)>& consume) {
+  throw_if_cancelled(options_.stop);
+  pollfd socket{.fd = PQsocket(connection_.get()), .events = POLLIN};
+  if (poll(&socket, 1, static_cast<int>(patience.count())) > 0) {
+    check_sent(PQconsumeInput(connection_.get()));
+  }
+  for (bool has_come = false;; has_come = true) {
+    char* data = nullptr;
+    const int size = PQgetCopyData(connection_.get(), &data, 1);
+    const Handle<char, PQfreemem> owned(data);
+    if (size == 0) {
+      return has_come;
+    }
+    if (size < 0) {
+      throw_if_failed(size == -1 ? collect() : std::vector<Result>());
+      throw statement_error("", "the server ended the stream of changes");
+    }
+    consume({data, static_cast<size_t>(size)});
+  }
+}
+
+void Client::write_stream(std::string_view message) {
+  check_sent(PQputCopyData(connection_.get(), message.data(), static_cast<int>(message.size())));
+  check_sent(PQflush(connection_.get()) + 1);
+}
+
 void Client::announce(const std::string& sql) {
   throw_if_cancelled(options_.stop);
   if (!is_open()) {

@@ -50,6 +50,12 @@ class Client {
   // Runs a COPY ... TO STDOUT and passes on each message. Returns the server's count of rows.
   uint64_t copy_out(const std::string& sql, const std::function<void(std::string_view)>& consume);
 
+  // For a replication connection, once START_REPLICATION has been executed. Reading passes on the
+  // messages that have come, and returns false if none has within `patience`.
+  bool read_stream(std::chrono::milliseconds patience,
+                   const std::function<void(std::string_view)>& consume);
+  void write_stream(std::string_view message);
+
   // Whether something other than the server answers the socket, such as PgBouncer.
   bool is_pooled() const { return is_pooled_; }
 

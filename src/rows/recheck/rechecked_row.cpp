@@ -12,6 +12,11 @@ std::optional<DifferenceKind> RecheckedRow::kind() const {
   return rows[target_side].empty() ? only_in(source_side) : DifferenceKind::changed;
 }
 
+bool RecheckedRow::agrees(RowComparer& comparer) const {
+  return kind() == DifferenceKind::changed ? comparer.compare(rows) != RowComparer::Outcome::changed
+                                           : !kind() && is_conclusive;
+}
+
 void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
                 const std::function<void(const RecheckedRow&)>& visit, Doubts doubts) {
   const DifferenceSpool wanted(earlier, snapshots.workspace());

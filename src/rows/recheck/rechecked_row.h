@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "rows/recheck/row_finder.h"
+#include "rows/row_comparer.h"
 
 namespace lockstep::inline rows {
 
@@ -17,6 +18,9 @@ struct RecheckedRow {
 
   // By which rows there are: `changed` if both are, and nothing if neither is.
   std::optional<DifferenceKind> kind() const;
+
+  // Whether the rows are equal, or proved to be gone on both sides.
+  bool agrees(RowComparer& comparer) const;
 };
 
 // Looks the keys up on both sides, and then visits them in the order in which they came. It calls

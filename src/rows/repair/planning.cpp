@@ -19,10 +19,7 @@ class Planner {
 
   void add(const RecheckedRow& rechecked) {
     const auto kind = rechecked.kind();
-    const bool agrees = kind == DifferenceKind::changed
-                            ? comparer_.compare(rechecked.rows) != RowComparer::Outcome::changed
-                            : !kind && rechecked.is_conclusive;
-    if (agrees) {
+    if (rechecked.agrees(comparer_)) {
       ++repair_.converged;
       return;
     }

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace lockstep::cli {
+
+Command follow_command();
+
+}  // namespace lockstep::cli

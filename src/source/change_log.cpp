@@ -1,0 +1,26 @@
+#include "source/change_log.h"
+
+#include "source/engine.h"
+
+namespace lockstep::inline source {
+
+std::unique_ptr<ChangeLog> open_change_log(const Location& location, SessionOptions options,
+                                           std::vector<LoggedTable> tables) {
+  // A server that is asked how far its log goes answers at once, or is gone.
+  constexpr std::chrono::milliseconds kLongestSilence = std::chrono::seconds(30);
+  const Engine& engine = engine_for(location);
+  if (engine.open_log == nullptr) {
+    throw make_error("LOG_UNAVAILABLE", "only the logs of PostgreSQL, MySQL and MariaDB are read");
+  }
+  if (options.stall_timeout.count() == 0 || options.stall_timeout > kLongestSilence) {
+    options.stall_timeout = kLongestSilence;
+  }
+  options.statement_timeout = {};
+  return engine.open_log(location, options, std::move(tables));
+}
+
+Error coverage_changed_error() {
+  return make_error("LOG_LOST", "a table was dropped, replaced or is now logged in another way");
+}
+
+}  // namespace lockstep::inline source

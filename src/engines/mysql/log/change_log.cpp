@@ -29,14 +29,19 @@ enum ChangeEvent : uint8_t {
 
 enum class RowWrite { insert, update, remove, unreadable };
 
-std::string_view statement_in(std::string_view body) {
+struct LoggedStatement {
+  std::string_view database;  // The session's.
+  Tokens tokens;
+};
+
+LoggedStatement statement_in(std::string_view body) {
   EventReader event(body);
   event.take(8);  // A thread and a duration.
   const uint64_t database_size = event.little(1);
   event.take(2);
   event.take(event.little(2));  // Settings.
-  event.take(database_size + 1);
-  return event.rest();
+  const std::string_view database = event.take(database_size + 1).substr(0, database_size);
+  return {database, schema::mysql::tokenize(event.rest())};
 }
 
 // The rows of an XA transaction are logged when it is prepared, before they can be seen.
@@ -48,14 +53,19 @@ bool leaves_rows_alone(Span tokens) {
 }
 
 // The statement is in its session's character set, so only a plain name can be ruled out.
-bool may_name(Span tokens, const TableName& table) {
-  const bool is_of_database =
-      std::ranges::any_of(tokens.first(std::min<size_t>(tokens.size(), 4)),
-                          [](const Token& token) { return token.is_any({"DATABASE", "SCHEMA"}); });
-  const std::string& name = is_of_database ? table.schema : table.name;
+bool may_mention(Span tokens, const std::string& name) {
   return count_code_points(name) != name.size() ||
          std::ranges::any_of(
              tokens, [&](const Token& token) { return equal_ignoring_case(token.value(), name); });
+}
+
+bool may_define(const LoggedStatement& logged, const TableName& table) {
+  const Span start = Span(logged.tokens).first(std::min<size_t>(logged.tokens.size(), 4));
+  const bool is_of_database = std::ranges::any_of(
+      start, [](const Token& token) { return token.is_any({"DATABASE", "SCHEMA"}); });
+  return (equal_ignoring_case(logged.database, table.schema) ||
+          may_mention(logged.tokens, table.schema)) &&
+         (is_of_database || may_mention(logged.tokens, table.name));
 }
 
 bool changes_referenced(const Cascade& cascade, RowImage before, RowImage after) {
@@ -144,11 +154,11 @@ class BinaryLog : public ChangeLog {
   }
 
   // A session may log its writes as statements, whose triggers can reach any table.
-  void take_statement(std::string_view sql) {
-    const Tokens tokens = schema::mysql::tokenize(sql);
+  void take_statement(const LoggedStatement& logged) {
+    const Tokens& tokens = logged.tokens;
     if (!leaves_rows_alone(tokens)) {
       const bool defines = tokens[0].is_any({"CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE"});
-      redefine_if([&](const TableName& name) { return !defines || may_name(tokens, name); });
+      redefine_if([&](const TableName& name) { return !defines || may_define(logged, name); });
     }
   }
 

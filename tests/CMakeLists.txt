@@ -29,7 +29,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_PROGRAM=\"$<TARGET_FILE:lockstep>\";LOCKSTEP_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 
 set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
-gtest_discover_tests(lockstep_tests ${discovery} TEST_FILTER -TrinoCatalog.*
+gtest_discover_tests(lockstep_tests ${discovery} TEST_FILTER -TrinoCatalog.*:Replication*
   PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20240229")
-# Dropping a catalog ends the Trino sessions of the other tests.
-gtest_discover_tests(lockstep_tests ${discovery} TEST_FILTER TrinoCatalog.* PROPERTIES RUN_SERIAL ON)
+# These disturb a whole server: they drop a Trino catalog, stop a replica or change a setting.
+gtest_discover_tests(lockstep_tests ${discovery} TEST_FILTER TrinoCatalog.*:Replication* PROPERTIES RUN_SERIAL ON)

@@ -10,10 +10,12 @@
 #include "engines/clickhouse/decoder.h"
 #include "engines/csv/arrays.h"
 #include "engines/csv/reader.h"
+#include "engines/mysql/log/logged_keys.h"
 #include "engines/odbc/decoder.h"
 #include "engines/odbc/user_sql.h"
 #include "engines/odbc/wide.h"
 #include "engines/postgres/decoder.h"
+#include "engines/postgres/log/decoded_change.h"
 #include "engines/trino/decoder.h"
 #include "fuzz/targets.h"
 #include "source/location.h"
@@ -133,10 +135,36 @@ void location(std::string_view input) {
   parse_location(input).display();
 }
 
+// A line with the kinds of the key's columns a, b and so on, and then a line of test_decoding.
+void postgres_change(std::string_view input) {
+  std::vector<Column> key;
+  for (const char kind : take_line(input).substr(0, 4)) {
+    key.push_back({.name = std::string(1, static_cast<char>('a' + key.size())),
+                   .type = {.kind = kind_of(kind)}});
+  }
+  if (const auto change = postgres::read_decoded_change(input)) {
+    postgres::decoded_keys(change->tuples, key, true);
+  }
+}
+
+// A line with a table map in hex, and then the rows of an update.
+void mysql_rows(std::string_view input) {
+  const mysql::TableMap map = mysql::read_table_map(from_hex(take_line(input)).value_or(""));
+  const std::string rows = from_hex(trim(input)).value_or(std::string(input));
+  mysql::for_each_row(rows, {.has_two_images = true}, map,
+                      [&](mysql::RowImage row, mysql::RowImage) {
+                        for (size_t i = 0; i < row.size(); ++i) {
+                          mysql::pack_logged_cell(row[i], map.types[i], {});
+                        }
+                      });
+}
+
 }  // namespace
 
 std::vector<Target> engine_targets() {
   return {{"postgres_copy", postgres_copy},
+          {"postgres_change", postgres_change},
+          {"mysql_rows", mysql_rows},
           {"clickhouse_rows", clickhouse_rows},
           {"trino_page", trino_page},
           {"odbc_text", odbc_text},

@@ -33,11 +33,25 @@ Database::Database(std::string server, const std::string& sql) : server_(std::mo
   }
 }
 
+Database::Database(const Database& primary, std::string server)
+    : server_(std::move(server)),
+      server_url_(required_variable(variable_of(server_))),
+      name_(primary.name_),
+      is_copy_(true) {
+  primary.execute("CREATE TABLE copied (k int PRIMARY KEY)");
+  const auto has_mark = [&] {
+    return Process(client(), {.input = "SELECT * FROM copied;"}).wait().code == 0;
+  };
+  wait_until(has_mark);
+  primary.execute("DROP TABLE copied");
+  wait_until(std::not_fn(has_mark));
+}
+
 Database::~Database() {
   try {
     if (server_ == "trino") {
       administer("DROP SCHEMA " + name_ + " CASCADE");
-    } else if (server_ != "sqlite") {
+    } else if (server_ != "sqlite" && !is_copy_) {
       administer("DROP DATABASE " + name_ + (is_postgres() ? " WITH (FORCE)" : ""));
     }
   } catch (const std::exception& error) {

@@ -13,6 +13,10 @@ class Database {
  public:
   // `server` is "sqlite", or the NAME of a LOCKSTEP_TEST_NAME variable: "postgres", "mariadb".
   explicit Database(std::string server, const std::string& sql = "");
+
+  // The copy that another server makes of `primary`, once it is there. It is not dropped.
+  Database(const Database& primary, std::string server);
+
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
@@ -46,6 +50,7 @@ class Database {
   std::string server_url_;
   TemporaryFolder folder_;
   std::string name_;
+  bool is_copy_ = false;
 };
 
 // The path of one of a PostgreSQL test server's own programs, such as pg_dump.

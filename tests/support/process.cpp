@@ -58,6 +58,8 @@ void Process::signal(int number) const {
   }
 }
 
+std::string Process::out_so_far() const { return read_file(streams_.file("out"), kLargestOutput); }
+
 std::string Process::err_so_far() const { return read_file(streams_.file("err"), kLargestOutput); }
 
 int Process::peak_megabytes() const {

@@ -31,6 +31,7 @@ class Process {
   ~Process();
 
   void signal(int number) const;
+  std::string out_so_far() const;
   std::string err_so_far() const;
   // The most memory that it has held so far.
   int peak_megabytes() const;

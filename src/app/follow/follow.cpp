@@ -36,7 +36,7 @@ class PairFollower {
       const Stopwatch attempt;
       try {
         is_following_ = false;
-        if (follow_until_the_end() || !request_.outlasts_refusals) {
+        if (follow_until_the_end() || !outlasts_refusals() || steady_now() >= end_) {
           return;
         }
       } catch (const Error& error) {
@@ -55,10 +55,12 @@ class PairFollower {
   }
 
  private:
+  // What worked once may again, as after a failover or while a table is being replaced.
+  bool outlasts_refusals() const { return has_followed_ || request_.outlasts_refusals; }
+
   // Returns whether to try again.
   bool report(const Error& error, int failures) {
-    const bool is_refusal =
-        error.error_class() == ErrorClass::config && !has_followed_ && !request_.outlasts_refusals;
+    const bool is_refusal = error.error_class() == ErrorClass::config && !outlasts_refusals();
     const bool is_final = is_refusal || (steady_now() >= end_ && std::exchange(is_overtime_, true));
     for (FollowedMapping* mapping : mappings_) {
       if (is_final || !is_following_ || failures > 0) {

@@ -166,7 +166,7 @@ void BinlogStream::take_event(std::string_view event, const Consumer& consume) {
 void BinlogStream::note_transaction(std::string_view body) {
   EventReader event(body);
   event.take(1);
-  auto& runs = transactions_[to_hex(event.take(16))];
+  auto& runs = transactions_[to_text(Value::of_bytes(Tag::uuid, event.take(16)))];
   const uint64_t number = event.little(8);
   if (runs.empty() || runs.back().second + 1 != number) {
     runs.emplace_back(number, number);

@@ -1,5 +1,7 @@
 #include "source/change_log.h"
 
+#include "base/cancellation.h"
+#include "base/stopwatch.h"
 #include "source/engine.h"
 
 namespace lockstep::inline source {
@@ -17,6 +19,15 @@ std::unique_ptr<ChangeLog> open_change_log(const Location& location, SessionOpti
   }
   options.statement_timeout = {};
   return engine.open_log(location, options, std::move(tables));
+}
+
+void await_commits(const SessionOptions& options, const std::function<bool()>& are_visible) {
+  for (const Stopwatch waiting; !are_visible();) {
+    if (waiting.elapsed() > options.stall_timeout) {
+      throw make_error("LOG_LOST", "a commit still waits, as for a synchronous replica");
+    }
+    sleep_unless_cancelled(waiting.elapsed() / 4 + std::chrono::milliseconds(1), options.stop);
+  }
 }
 
 Error coverage_changed_error() {

@@ -54,6 +54,10 @@ class ChangeLog {
 std::unique_ptr<ChangeLog> open_change_log(const Location& location, SessionOptions options,
                                            std::vector<LoggedTable> tables);
 
+// A commit is in the log before others can see it: for a moment, or until a synchronous replica has
+// answered. Throws LOG_LOST after the stall timeout.
+void await_commits(const SessionOptions& options, const std::function<bool()>& are_visible);
+
 Error coverage_changed_error();
 
 }  // namespace lockstep::inline source

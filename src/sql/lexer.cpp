@@ -121,7 +121,8 @@ Token Lexer::read() const {
   if (rest_.starts_with("/*")) {
     return {.kind = Token::Kind::symbol, .text = rest_, .is_closed = false};
   }
-  if (const auto own = rules_.read_own != nullptr ? rules_.read_own(rest_, previous_) : std::nullopt) {
+  if (const auto own =
+          rules_.read_own != nullptr ? rules_.read_own(rest_, previous_) : std::nullopt) {
     return *own;
   }
   if (const auto quoted = read_quoted()) {
@@ -130,10 +131,11 @@ Token Lexer::read() const {
   const std::string_view word = rest_.substr(
       0, end_of_run(rest_, 0, [&](char c) { return is_name_part(c, rules_) || c == '$'; }));
   // A delimiter such as $$ can follow a word at once.
-  return word.empty() ? Token{Token::Kind::symbol, rest_.substr(0, first_code_point(rest_).size)}
-                      : Token{Token::Kind::word,
-                              word.substr(0, rest_.substr(0, word.size() + delimiter_.size() - 1)
-                                                 .find(delimiter_))};
+  return word.empty()
+             ? Token{Token::Kind::symbol, rest_.substr(0, first_code_point(rest_).size)}
+             : Token{Token::Kind::word,
+                     word.substr(
+                         0, rest_.substr(0, word.size() + delimiter_.size() - 1).find(delimiter_))};
 }
 
 std::optional<Token> Lexer::next() {

@@ -70,7 +70,8 @@ void mysql_sql(std::string_view input) {
   const SqlFile file = sql_file(input);
   Snapshot state;
   state.engine = "mysql";
-  for (const std::string_view statement : split_statements(file.name, file.text, schema::mysql::kRules)) {
+  for (const std::string_view statement :
+       split_statements(file.name, file.text, schema::mysql::kRules)) {
     schema::mysql::classify(statement, {"mysql"});
     schema::mysql::without_definer(statement);
   }

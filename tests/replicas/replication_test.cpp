@@ -113,10 +113,14 @@ TEST(Replication, AStandbyNeedsNoLogAndClosesWhatItCatchesUpOn) {
     const Meanwhile paused(target, "SELECT pg_wal_replay_pause()", "SELECT pg_wal_replay_resume()");
     source.execute("UPDATE t SET v = 1");
     following.expect_open({kRowChanged});
-    EXPECT_EQ(following.notices("t"), "REPLICATION_STOPPED");
+    EXPECT_THAT(following.notices("t"), HasSubstr("REPLICATION_STOPPED"));
   }
   following.expect_open({});
-  EXPECT_EQ(following.notices("t"), "");
+  {
+    const Meanwhile paused(target, "SELECT pg_wal_replay_pause()", "SELECT pg_wal_replay_resume()");
+    wait_until([&] { return following.notices("t") == "REPLICATION_STOPPED"; });
+  }
+  wait_until([&] { return following.notices("t").empty(); });
   EXPECT_EQ(following.result("t")["partial"], false);
 }
 
@@ -203,6 +207,20 @@ TEST(Replication, WritesThatTheBinaryLogDoesNotSpellOutAreFoundInFull) {
   const Meanwhile mixed(source, "SET GLOBAL binlog_format = 'MIXED'",
                         "SET GLOBAL binlog_format = 'ROW'");
   EXPECT_THAT(work.run({"follow"}).err, HasSubstr("SET GLOBAL binlog_format = 'ROW'"));
+}
+
+TEST(Replication, ALogThatIsResetIsFollowedAnew) {
+  const Database source("mysql_replica", kOneRow);
+  const Database target("sqlite", kOneRow);
+  const Workplace work(source, target, "  t: {SIDES}");
+  source.execute("FLUSH BINARY LOGS");
+  const Following following(work);
+  const std::string applied = source.execute("STOP REPLICA; SELECT @@gtid_executed");
+  source.execute(
+      fmt::format("RESET BINARY LOGS AND GTIDS; SET GLOBAL gtid_purged = '{}'; START REPLICA; "
+                  "UPDATE t SET v = 1",
+                  applied));
+  following.expect_open({kRowChanged});
 }
 
 TEST(Replication, ACompressedTransactionIsFoundInFullAndARotationLosesNothing) {

@@ -173,7 +173,8 @@ TEST(RulesHold, BetweenTheStatementsOfMysql) {
 
 TEST(RulesHold, OrAnOnlinePlanOfMysqlIsRefused) {
   const std::string tables =
-      "CREATE TABLE t (a int PRIMARY KEY); CREATE TABLE c (a int, FOREIGN KEY (a) REFERENCES t (a))";
+      "CREATE TABLE t (a int PRIMARY KEY); CREATE TABLE c (a int, FOREIGN KEY (a) REFERENCES t "
+      "(a))";
   const Database from("mariadb", tables);
   const Database to("mariadb", replace_all(tables, " int", " bigint"));
   EXPECT_THAT(plan_of(from.url(), to.url(), {"--online"}), HasSubstr("NOT_ONLINE"));

@@ -174,10 +174,13 @@ RunResult follow_mappings(Project& project, const FollowRequest& request,
       .shared = std::make_shared<RunResources>(shared.spill_folder, settings.memory / 16),
       .memory = shared.memory};
   Journal journal(project.store(), planned, listener);
+  // However many tables there are, they ask their replicas five times a second at most.
+  const auto gauging_pause =
+      std::max<milliseconds>(seconds(3), std::ssize(jobs) * milliseconds(200));
   std::deque<FollowedMapping> followed;
   for (size_t i = 0; i < mappings.size(); ++i) {
     pairs[jobs[i].locations].push_back(
-        &followed.emplace_back(mappings[i], jobs[i], lists, journal));
+        &followed.emplace_back(mappings[i], jobs[i], lists, journal, gauging_pause));
   }
   ChildStop stop(settings.session.stop);
   shared.session.stop = stop.token();

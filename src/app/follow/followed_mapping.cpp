@@ -4,6 +4,7 @@
 
 #include "app/project.h"
 #include "base/platform.h"
+#include "base/text.h"
 #include "rows/compare.h"
 #include "rows/gate.h"
 #include "rows/lag/settle.h"
@@ -39,14 +40,19 @@ bool is_about_lag(std::string_view code) {
   return code == "REPLICATION_STOPPED" || code == "REPLICA_BEHIND" || code == "ROWS_UNSETTLED";
 }
 
+std::pair<bool, bool> replication_trouble(const TableResult& table) {
+  return {table.has_notice("REPLICATION_STOPPED"), table.has_notice("REPLICA_BEHIND")};
+}
+
 }  // namespace
 
 FollowedMapping::FollowedMapping(Mapping mapping, TableJob job, const Workspace& workspace,
-                                 Journal& journal)
+                                 Journal& journal, milliseconds gauging_pause)
     : mapping_(std::move(mapping)),
       job_(std::move(job)),
       workspace_(workspace),
       journal_(journal),
+      gauging_pause_(gauging_pause),
       open_(workspace) {}
 
 Both<LoggedTable> FollowedMapping::describe(Runner& runner) {
@@ -74,10 +80,7 @@ void FollowedMapping::begin(const Both<LoggedTable>& tables, std::vector<Notice>
   next_comparison_ = {};
 }
 
-void FollowedMapping::start_over() {
-  pending_.add(source_side, "", 0);
-  pending_.since = SteadyTime();
-}
+void FollowedMapping::start_over() { pending_.add_all_rows(SteadyTime()); }
 
 void FollowedMapping::take(ChangedKeys changes) {
   pending_.merge(std::move(changes), workspace_.candidate_memory());
@@ -85,7 +88,7 @@ void FollowedMapping::take(ChangedKeys changes) {
 
 void FollowedMapping::hurry() {
   is_hurried_ = true;
-  next_comparison_ = next_admission_ = next_merge_ = next_open_look_ = {};
+  next_comparison_ = next_admission_ = next_merge_ = next_open_look_ = next_gauging_ = {};
 }
 
 std::optional<SteadyTime> FollowedMapping::next_step() const {
@@ -99,13 +102,14 @@ std::optional<SteadyTime> FollowedMapping::next_step() const {
   const bool is_watching = watch_ && watch_->size() > 0;
   consider(!pending_.empty(), next_admission_);
   consider(is_watching, is_watching ? watch_->next_look() : next);
-  consider(open_.has_changes(), next_merge_);
+  consider(compared_ && open_.has_changes(), next_merge_);
+  consider(compared_ && gauge_.has_upstream(), next_gauging_);
   consider(compared_ && open_.counts().differences() > 0, next_open_look_);
   return next == SteadyTime::max() ? std::nullopt : std::optional(next);
 }
 
 std::optional<SteadyTime> FollowedMapping::judged_up_to() const {
-  std::optional<SteadyTime> oldest = pending_.empty() ? std::nullopt : pending_.since;
+  std::optional<SteadyTime> oldest = pending_.since();
   if (watch_ && watch_->size() > 0) {
     oldest = std::min(watch_->oldest(), oldest.value_or(SteadyTime::max()));
   }
@@ -121,7 +125,7 @@ void FollowedMapping::step(Runner& runner, bool may_compare_in_full) {
   if (compared_ && !pending_.is_whole()) {
     look_or_start_over(runner);
   }
-  if (open_.has_changes() && (steady_now() >= next_merge_ || pending_.is_whole())) {
+  if (compared_ && open_.has_changes() && (steady_now() >= next_merge_ || pending_.is_whole())) {
     merge_findings();
   }
   if (pending_.is_whole()) {
@@ -141,6 +145,9 @@ void FollowedMapping::look_or_start_over(Runner& runner) {
       look(runner);
     } else if (open_.counts().differences() > 0 && now >= next_open_look_) {
       look_at_open(runner);
+    }
+    if (gauge_.has_upstream() && now >= next_gauging_) {
+      gauge_replica(runner);
     }
   } catch (const Error& error) {
     if (error.code() == kCancelled) {
@@ -214,8 +221,7 @@ void FollowedMapping::look(Runner& runner) {
 
 // What a key's watch has seen so far is older than its new change, and so must not settle that.
 void FollowedMapping::admit(const Plan& plan) {
-  const SteadyTime since = pending_.since.value_or(SteadyTime());
-  pending_.offer(plan, [&](const Difference& changed) {
+  pending_.offer(plan, [&](const Difference& changed, SteadyTime since) {
     const bool has_room = !watch_->is_full() && !watch_->contains(changed.key);
     if (has_room) {
       watch_->add(changed, since);
@@ -255,6 +261,23 @@ void FollowedMapping::look_at_open(Runner& runner) {
   publish_if(std::ranges::count(agree, true) > 0 && open_.replace(staying, announcer()));
 }
 
+// A standby that stops may be left with a version that was on its way when its key was found right,
+// and it has no log to say so.
+void FollowedMapping::gauge_replica(Runner& runner) {
+  runner.work_on(job_, [&](const Connections& connections, const CompareOptions& options,
+                           const Workspace&) { gauge_.read(connections, options); });
+  next_gauging_ = is_hurried_ ? SteadyTime::max() : steady_now() + gauging_pause_;
+  TableResult now{.counts = compared_->counts};
+  gauge_.explain(job_.options.max_lag, now);
+  if (replication_trouble(now) != replication_trouble(*compared_)) {
+    restate_lag();
+    save(as_of_);
+    if (gauge_.is_only_writer() && !now.notices.empty()) {
+      start_over();
+    }
+  }
+}
+
 void FollowedMapping::merge_findings() {
   const SteadyTime began = steady_now();
   publish_if(open_.has_changes() && open_.merge_changes(announcer()));
@@ -268,14 +291,18 @@ void FollowedMapping::publish_if(bool has_news) {
     return;
   }
   compared_->causes.clear();
-  compared_->lag_seen = std::max(compared_->lag_seen, watch_->lag_seen());
-  std::erase_if(compared_->notices, [](const Notice& notice) { return is_about_lag(notice.code); });
   compared_->counts = open_.counts();
-  if (compared_->counts.differences() > 0) {
-    gauge_.explain(job_.options.max_lag, *compared_);
-    advise_on_unsettled(job_.options.max_lag, *compared_);
-  }
-  save(steady_now());
+  restate_lag();
+  save(as_of_);
+}
+
+void FollowedMapping::restate_lag() {
+  std::erase_if(compared_->notices, [](const Notice& notice) { return is_about_lag(notice.code); });
+  std::erase_if(compared_->causes,
+                [](const Cause& cause) { return is_about_lag(to_upper(cause.code)); });
+  compared_->lag_seen = std::max(compared_->lag_seen, watch_->lag_seen());
+  gauge_.explain(job_.options.max_lag, *compared_);
+  advise_on_unsettled(job_.options.max_lag, *compared_);
 }
 
 OpenDifferences::Listener FollowedMapping::announcer() {

@@ -15,8 +15,10 @@ namespace lockstep::inline app {
 // lost log. For one thread at a time.
 class FollowedMapping {
  public:
-  // `workspace` is for its lists. The journal must outlive it.
-  FollowedMapping(Mapping mapping, TableJob job, const Workspace& workspace, Journal& journal);
+  // `workspace` is for its lists. The journal must outlive it. A replica is asked how it is doing
+  // after each `gauging_pause`.
+  FollowedMapping(Mapping mapping, TableJob job, const Workspace& workspace, Journal& journal,
+                  std::chrono::milliseconds gauging_pause);
 
   const TableJob& job() const { return job_; }
 
@@ -53,6 +55,8 @@ class FollowedMapping {
   void look(Runner& runner);
   void look_at_open(Runner& runner);
   void look_or_start_over(Runner& runner);
+  void gauge_replica(Runner& runner);
+  void restate_lag();
   void merge_findings();
   void admit(const Plan& plan);
   void publish_if(bool has_news);
@@ -63,6 +67,7 @@ class FollowedMapping {
   TableJob job_;
   Workspace workspace_;
   Journal& journal_;
+  std::chrono::milliseconds gauging_pause_;
 
   std::string logged_keys_;  // As the logs were told them.
   std::vector<Notice> limits_;
@@ -80,6 +85,7 @@ class FollowedMapping {
   SteadyTime next_comparison_;
   SteadyTime next_admission_;
   SteadyTime next_merge_;
+  SteadyTime next_gauging_;
   SteadyTime next_open_look_;
 };
 

@@ -45,15 +45,15 @@ void Journal::save(const TableResult& table, bool keeps_values, SteadyTime as_of
       superseded.push_back(baseline.id);
     }
   }
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = entries_.at(table.mapping);
+  as_of = std::max(as_of, entry.as_of);
   TableResult kept = table;
   if (!keeps_values) {
     kept.withhold_values();
   }
   kept.evidence = {.finished_at = on_the_wall_clock(as_of)};
   writer_.save("", kept, {}, superseded);
-
-  const std::scoped_lock lock(mutex_);
-  Entry& entry = entries_.at(table.mapping);
   const bool is_news = !entry.is_saved || gist_of(entry.table) != gist_of(table);
   entry = {.table = table, .as_of = as_of, .is_saved = true};
   entry.table.evidence = {.open = table.counts.differences(),

@@ -42,7 +42,7 @@ class Journal {
   // The results of other runs that a full comparison which begins now takes into account.
   std::vector<int64_t> baselines_of(const std::string& mapping);
 
-  // `as_of` is up to when the result holds.
+  // The result holds up to `as_of`, or up to the time that was last confirmed.
   void save(const TableResult& table, bool keeps_values, SteadyTime as_of,
             std::vector<int64_t> superseded);
 

@@ -146,8 +146,7 @@ std::vector<ChangedKeys> LogPair::catch_up(std::atomic<uint64_t>& changes_read) 
   for (const Side side : kSides) {
     const auto note = [&](size_t table, std::string_view raw_key) {
       if (const std::optional<size_t> place = places_[table]) {
-        changes[*place].add(side, raw_key, memory);
-        changes[*place].since = read_up_to_;
+        changes[*place].add(side, raw_key, read_up_to_, memory);
         changes_read.fetch_add(1, std::memory_order_relaxed);
       }
     };

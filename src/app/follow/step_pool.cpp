@@ -33,7 +33,7 @@ std::map<std::string, SteadyTime> StepPool::judged_times(SteadyTime time) {
   std::map<std::string, SteadyTime> times;
   for (const Place& place : places_) {
     times[place.mapping->job().mapping] =
-        std::min(place.judged_up_to.value_or(time), place.inbox.since.value_or(time));
+        std::min(place.judged_up_to.value_or(time), place.inbox.since().value_or(time));
   }
   return times;
 }
@@ -72,8 +72,8 @@ void StepPool::work(Runner& runner, const std::stop_token& stop) {
     const bool compares = place->needs_comparison;
     const bool is_last = std::exchange(place->has_last_changes, false);
     ChangedKeys changes = std::exchange(place->inbox, {});
-    if (changes.since) {
-      place->judged_up_to = std::min(*changes.since, place->judged_up_to.value_or(*changes.since));
+    if (const std::optional<SteadyTime> since = changes.since()) {
+      place->judged_up_to = std::min(*since, place->judged_up_to.value_or(*since));
     }
     place->is_busy = true;
     free_comparisons_ -= compares ? 1 : 0;

@@ -24,9 +24,9 @@ Verdict run(const std::stop_token& stop) {
   output.write('\n' + output.paint(Colour::dim, "$ lockstep schema diff migrated.db shop.db") +
                '\n');
   write_plan_text(diff_schemas({.from = databases.paths()[target_side],
-                                             .to = databases.paths()[source_side],
-                                             .states = {.session = {.stop = stop}}}),
-                          output);
+                                .to = databases.paths()[source_side],
+                                .states = {.session = {.stop = stop}}}),
+                  output);
   output.flush();
   return Verdict::match;
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "base/stopwatch.h"
 #include "rows/difference.h"
@@ -10,25 +10,25 @@
 
 namespace lockstep::inline rows {
 
-// What the logs have said of one table, and nobody has looked at yet.
+// What the logs have said of one table, and nobody has looked at yet. Each change has a time
+// `since` before which it was not committed.
 class ChangedKeys {
  public:
   // An empty key stands for any row, and so do more keys than fit in `memory`.
-  void add(Side side, std::string_view raw_key, size_t memory);
+  void add(Side side, std::string_view raw_key, SteadyTime since, size_t memory);
+  void add_all_rows(SteadyTime since) { add(source_side, "", since, 0); }
   void merge(ChangedKeys more, size_t memory);
 
-  bool empty() const { return !is_whole_ && bytes_ == 0; }
+  bool empty() const { return !since_; }
   bool is_whole() const { return is_whole_; }
-  size_t bytes() const { return bytes_; }
+  std::optional<SteadyTime> since() const { return since_; }
 
   // Offers each key, and forgets those for which `take` returns true.
-  void offer(const Plan& plan, const std::function<bool(const Difference&)>& take);
-
-  // All that was committed before this time is older than these changes.
-  std::optional<SteadyTime> since;
+  void offer(const Plan& plan, const std::function<bool(const Difference&, SteadyTime)>& take);
 
  private:
-  Both<std::unordered_set<std::string>> raw_keys_;
+  Both<std::unordered_map<std::string, SteadyTime>> raw_keys_;
+  std::optional<SteadyTime> since_;
   size_t bytes_ = 0;
   bool is_whole_ = false;
 };

@@ -50,7 +50,7 @@ void ReplicaGauge::keep(const LogEnd& end, SteadyTime time) {
   }
 }
 
-std::optional<Notice> ReplicaGauge::trouble(std::chrono::milliseconds max_lag) const {
+std::optional<Notice> ReplicaGauge::trouble(std::chrono::milliseconds allowed) const {
   if (!upstream_) {
     return std::nullopt;
   }
@@ -59,10 +59,9 @@ std::optional<Notice> ReplicaGauge::trouble(std::chrono::milliseconds max_lag) c
   }
   const auto missed = std::ranges::find_if(
       unreached_, [&](const Sample& sample) { return sample.sendable > upstream_->applied; });
-  // The first reading comes a little after the time for a row has begun to run.
   const auto waited =
       time_between(missed == unreached_.end() ? *last_read_ : missed->first_read, *last_read_);
-  if (waited <= max_lag * 3 / 4) {
+  if (waited <= allowed) {
     return std::nullopt;
   }
   return Notice{"REPLICA_BEHIND",
@@ -71,12 +70,14 @@ std::optional<Notice> ReplicaGauge::trouble(std::chrono::milliseconds max_lag) c
 }
 
 void ReplicaGauge::explain(std::chrono::milliseconds max_lag, TableResult& result) const {
-  const std::optional<Notice> notice = trouble(max_lag);
+  // The first reading comes a little after the time for a row has begun to run.
+  const uint64_t count = result.counts.differences();
+  const std::optional<Notice> notice = trouble(count > 0 ? max_lag * 3 / 4 : max_lag);
   if (!notice) {
     return;
   }
   result.notices.push_back(*notice);
-  if (const uint64_t count = result.counts.differences(); count > 0) {
+  if (count > 0) {
     result.causes.insert(result.causes.begin(),
                          {.code = to_lower(notice->code),
                           .description = notice->message.substr(0, notice->message.find(':')),

@@ -22,6 +22,7 @@ class ReplicaGauge {
   // The target has applied all that the source had committed by this time.
   std::optional<SteadyTime> caught_up_to() const { return caught_up_to_; }
 
+  bool has_upstream() const { return upstream_.has_value(); }
   bool is_only_writer() const { return upstream_ && upstream_->is_only_writer; }
 
   // Says in the result that replication has stopped or is behind, as a notice and as the cause of
@@ -37,7 +38,7 @@ class ReplicaGauge {
   };
 
   void keep(const LogEnd& end, SteadyTime time);
-  std::optional<Notice> trouble(std::chrono::milliseconds max_lag) const;
+  std::optional<Notice> trouble(std::chrono::milliseconds allowed) const;
 
   std::optional<Upstream> upstream_;
   std::optional<SteadyTime> last_read_;

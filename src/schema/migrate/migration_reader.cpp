@@ -66,8 +66,7 @@ class Parser {
 
  private:
   Error invalid(std::string_view at, std::string_view message) const {
-    return make_error("INVALID_MIGRATION", "{}: {}", place_of(file_.name, file_.text, at),
-                      message);
+    return make_error("INVALID_MIGRATION", "{}: {}", place_of(file_.name, file_.text, at), message);
   }
 
   bool is_in_statement(const Remark& remark) const {

@@ -144,7 +144,8 @@ std::string narrowing(const Capacity& from, const Capacity& to) {
 }
 
 TypeName::TypeName(std::string_view type) {
-  const Tokens tokens = tokenize(type, {.string_quotes = "'\"", .name_quotes = "`", .escaping_quotes = "'\""});
+  const Tokens tokens =
+      tokenize(type, {.string_quotes = "'\"", .name_quotes = "`", .escaping_quotes = "'\""});
   ddl::Cursor cursor(tokens);
   name = to_lower(cursor.take_value());
   suffix = text_of(cursor.take_until({"("}));

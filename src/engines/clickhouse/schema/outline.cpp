@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "engines/clickhouse/schema/engine.h"
+#include "engines/clickhouse/schema/syntax/tokens.h"
 #include "engines/clickhouse/types.h"
 #include "schema/across/outline.h"
 #include "schema/ddl/names.h"
-#include "engines/clickhouse/schema/syntax/tokens.h"
 
 namespace lockstep::schema::across {
 namespace {

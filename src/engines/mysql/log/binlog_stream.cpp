@@ -4,10 +4,10 @@
 #include <random>
 
 #include "base/cancellation.h"
-#include "base/stopwatch.h"
 #include "base/text.h"
 #include "engines/mysql/log/event_reader.h"
 #include "engines/mysql/replication.h"
+#include "source/change_log.h"
 
 namespace lockstep::mysql {
 namespace {
@@ -87,7 +87,7 @@ BinlogStream::BinlogStream(Client& catalog, const Location& location, const Sess
   try {
     start_ = read_log_status(catalog);
     Client::Record end = read_end();
-    position_ = position_in(end);
+    position_ = last_end_ = position_in(end);
     stream_.request_log(end["File"], static_cast<uint32_t>(position_), random_server_id());
     take_event(stream_.next_event(), [](uint8_t, std::string_view) {});
   } catch (const Error& error) {
@@ -95,6 +95,23 @@ BinlogStream::BinlogStream(Client& catalog, const Location& location, const Sess
         ? grant_error(catalog)
         : error;
   }
+  if (!catalog.is_mariadb()) {
+    await_earlier_transactions();
+  }
+}
+
+// One that was logged just before the start may not be visible yet. Its session still owns its
+// GTID, which is listed as in "SERVER:5#THREAD:6#THREAD".
+void BinlogStream::await_earlier_transactions() {
+  const auto owned = [&] {
+    std::vector<std::string> parts =
+        split(replace_all(catalog_.query("SELECT @@global.gtid_owned").at(0).at(0), ",", ":"), ':');
+    std::erase_if(parts, [](const std::string& part) { return !contains(part, "#"); });
+    return parts;
+  };
+  const std::vector<std::string> earlier = owned();
+  await_commits(options_,
+                [&] { return std::ranges::find_first_of(earlier, owned()) == earlier.end(); });
 }
 
 bool BinlogStream::leaves_out(const std::string& database) const {
@@ -119,8 +136,8 @@ Client::Record BinlogStream::read_end() {
 void BinlogStream::catch_up(const Consumer& consume) {
   Client::Record status = read_end();
   const uint64_t end = position_in(status);
-  if (end == 0) {
-    throw make_error("LOG_LOST", "the server no longer keeps a binary log");
+  if (end < std::exchange(last_end_, end)) {
+    throw make_error("LOG_LOST", "the binary log has been reset");
   }
   if (position_ < end && !early_event_.empty()) {
     take_event(std::exchange(early_event_, {}), consume);
@@ -174,7 +191,6 @@ void BinlogStream::note_transaction(std::string_view body) {
   runs.back().second = number;
 }
 
-// A commit is in the log before others can see it: for a moment, or until a replica has answered.
 void BinlogStream::await_transactions() {
   std::vector<std::string> sets;
   for (const auto& [server, runs] : std::exchange(transactions_, {})) {
@@ -188,12 +204,7 @@ void BinlogStream::await_transactions() {
   }
   const std::string sql =
       fmt::format("SELECT GTID_SUBSET('{}', @@global.gtid_executed)", join(sets, ","));
-  for (const Stopwatch waiting; !sets.empty() && catalog_.query(sql).at(0).at(0) != "1";) {
-    if (waiting.elapsed() > options_.stall_timeout) {
-      throw make_error("LOG_LOST", "a commit still waits, as for a semi-synchronous replica");
-    }
-    sleep_unless_cancelled(waiting.elapsed() / 4 + milliseconds(1), options_.stop);
-  }
+  await_commits(options_, [&] { return sets.empty() || catalog_.query(sql).at(0).at(0) == "1"; });
 }
 
 }  // namespace lockstep::mysql

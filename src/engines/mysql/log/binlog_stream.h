@@ -31,6 +31,7 @@ class BinlogStream {
   Client::Record read_end();
   void take_event(std::string_view event, const Consumer& consume);
   void note_transaction(std::string_view body);
+  void await_earlier_transactions();
   void await_transactions();
 
   Client& catalog_;
@@ -40,9 +41,10 @@ class BinlogStream {
   std::string gap_;
   bool has_checksums_ = false;
   uint64_t position_ = 0;
+  uint64_t last_end_ = 0;
   std::string early_event_;  // Read while waiting, and beyond the end that was asked for.
 
-  // The GTIDs of this round: for each server, the last number of each run by its first.
+  // The GTIDs of this round: for each server, the first and last number of each run.
   std::map<std::string, std::vector<std::pair<uint64_t, uint64_t>>> transactions_;
   bool has_unnamed_transaction_ = false;
 };

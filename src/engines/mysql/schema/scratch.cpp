@@ -131,8 +131,9 @@ class ServerScratch : public Scratch {
   std::vector<Statement> check(const std::vector<SqlFile>& files, bool from_models) const {
     std::vector<Statement> statements;
     for (const SqlFile& file : files) {
-      for (const std::string_view text :
-           from_models ? std::vector<std::string_view>{file.text} : split_statements(file.name, file.text, kRules)) {
+      for (const std::string_view text : from_models
+                                             ? std::vector<std::string_view>{file.text}
+                                             : split_statements(file.name, file.text, kRules)) {
         try {
           statements.push_back({&file, text, classify(text, databases_)});
         } catch (const Error& error) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/cancellation.h"
 #include "base/text.h"
 #include "engines/postgres/log/decoded_change.h"
 #include "engines/postgres/log/logged_tables.h"
@@ -70,17 +69,11 @@ class LogicalLog : public ChangeLog {
     }
   }
 
-  // A commit is in the log before others can see it: for a moment, or until a synchronous standby
-  // has answered.
   void await_transactions() {
-    const Stopwatch waiting;
-    while (!sees_all(catalog_.query("SELECT pg_catalog.txid_current_snapshot()").view(0, 0),
-                     transactions_)) {
-      if (waiting.elapsed() > options_.stall_timeout) {
-        throw make_error("LOG_LOST", "a commit still waits, as for a synchronous standby");
-      }
-      sleep_unless_cancelled(waiting.elapsed() / 4 + std::chrono::milliseconds(1), options_.stop);
-    }
+    await_commits(options_, [&] {
+      return sees_all(catalog_.query("SELECT pg_catalog.txid_current_snapshot()").view(0, 0),
+                      transactions_);
+    });
   }
 
   // A transaction that only changes a definition is in the log too, as an empty one.

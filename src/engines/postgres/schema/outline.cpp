@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "engines/postgres/schema/engine.h"
 #include "engines/postgres/schema/names.h"
-#include "schema/ddl/names.h"
 #include "engines/postgres/schema/tokens.h"
+#include "schema/ddl/names.h"
 
 namespace lockstep::schema::across {
 namespace {

@@ -25,7 +25,7 @@ std::optional<Token> read_number_or_operator(std::string_view text, const Token&
   const bool is_parameter = text.front() == '$' && text.size() > 1 && is_digit(text[1]);
   const size_t size = text.starts_with("::") ? 2
                       : is_parameter         ? 1
-                                             : std::min({run.size(), run.find("--"), run.find("/*")});
+                                     : std::min({run.size(), run.find("--"), run.find("/*")});
   return size > 0 ? std::optional(Token{Token::Kind::symbol, text.substr(0, size)}) : std::nullopt;
 }
 

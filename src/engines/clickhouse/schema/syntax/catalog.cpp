@@ -292,8 +292,9 @@ Statement Catalog::apply_other(Cursor& in) {
     in.accept("OR REPLACE");
     if (in.accept("ROW POLICY") || in.accept("POLICY")) {
       change_policy(in, statement.verb != "DROP");
-    } else if (is_one_of(in.peek(), "USER ROLE QUOTA SETTINGS PROFILE FUNCTION NAMED WORKLOAD "
-                                   "RESOURCE")) {
+    } else if (is_one_of(in.peek(),
+                         "USER ROLE QUOTA SETTINGS PROFILE FUNCTION NAMED WORKLOAD "
+                         "RESOURCE")) {
       passed_over.insert(to_upper(in.peek().text));
     } else if (!in.at("DATABASE") && !in.at("TEMPORARY")) {
       in.fail("TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY");
@@ -306,8 +307,9 @@ Statement Catalog::apply_other(Cursor& in) {
     }
   } else if (is_one_of(in.peek(), "GRANT REVOKE")) {
     passed_over.insert(statement.verb);
-  } else if (!in.at_end() && !is_one_of(in.peek(), "USE SELECT WITH DELETE UPDATE TRUNCATE OPTIMIZE "
-                                                  "SYSTEM SHOW DESCRIBE EXPLAIN CHECK KILL")) {
+  } else if (!in.at_end() && !is_one_of(in.peek(),
+                                        "USE SELECT WITH DELETE UPDATE TRUNCATE OPTIMIZE "
+                                        "SYSTEM SHOW DESCRIBE EXPLAIN CHECK KILL")) {
     in.fail("a statement");
   }
   in.skip_rest();

@@ -15,7 +15,8 @@ Tokens first_statement(const Source& source) {
 
 // Escapes line breaks and bytes that are not text, so that a definition is safe in any file.
 void append_token(const Token& token, std::string& out) {
-  if (!token.is_quoted() || std::ranges::all_of(token.text, [](char c) { return c >= ' ' && c <= '~'; })) {
+  if (!token.is_quoted() ||
+      std::ranges::all_of(token.text, [](char c) { return c >= ' ' && c <= '~'; })) {
     out += token.text;
   } else {
     out +=

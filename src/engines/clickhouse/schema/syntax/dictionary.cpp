@@ -79,8 +79,8 @@ std::string read_attribute(Cursor& in) {
   std::string text = shown_name(in.name());
   text += ' ' + read_type(in).text();
   Names properties;
-  while (
-      is_one_of(in.peek(), "DEFAULT EXPRESSION HIERARCHICAL BIDIRECTIONAL INJECTIVE IS_OBJECT_ID")) {
+  while (is_one_of(in.peek(),
+                   "DEFAULT EXPRESSION HIERARCHICAL BIDIRECTIONAL INJECTIVE IS_OBJECT_ID")) {
     const bool has_value = is_one_of(in.peek(), "DEFAULT EXPRESSION");
     const std::string word = to_upper(in.next().text);
     properties.insert(has_value ? word + ' ' + read_expression(in).text : word);

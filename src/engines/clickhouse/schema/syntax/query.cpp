@@ -243,9 +243,9 @@ class Select {
   // The words up to JOIN, sorted and without those that go without saying. Empty if none is here.
   std::string read_join_kind() {
     Names words;
-    while (
-        is_one_of(in_.peek(), "GLOBAL LOCAL ANY ALL ASOF SEMI ANTI ONLY INNER LEFT RIGHT FULL "
-                             "OUTER CROSS PASTE NATURAL ARRAY")) {
+    while (is_one_of(in_.peek(),
+                     "GLOBAL LOCAL ANY ALL ASOF SEMI ANTI ONLY INNER LEFT RIGHT FULL "
+                     "OUTER CROSS PASTE NATURAL ARRAY")) {
       words.insert(replace_all(to_upper(in_.next().text), "ONLY", "ANTI"));
     }
     if (words.empty() && !in_.at("JOIN")) {

@@ -150,9 +150,9 @@ Tokens read_statement(const Source& source, size_t& offset) {
   Tokens tokens = lexer.read_statement();
   offset = source.text.size() - lexer.rest().size();
   if (const auto open = std::ranges::find(tokens, false, &Token::is_closed); open != tokens.end()) {
-    throw source.error(open->text.data(), "SQL_SYNTAX",
-                       open->is_quoted() ? "this quote is never closed"
-                                         : "this comment is never closed");
+    throw source.error(
+        open->text.data(), "SQL_SYNTAX",
+        open->is_quoted() ? "this quote is never closed" : "this comment is never closed");
   }
   return tokens;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/coverage.h"
-#include "app/follow/follow.h"
 #include "app/mapping_comparison.h"
 #include "base/cancellation.h"
 #include "base/quantities.h"

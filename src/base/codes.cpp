@@ -156,7 +156,7 @@ constexpr auto kCodes = std::to_array<Code>({
     {"FOLLOWED_IN_PART", CodeKind::comparison_notice, "Some changes are in no log that `follow` reads, so its result is [partial](follow.md#complete-or-partial)"},
     {"KEY_FORMAT_MISMATCH", CodeKind::comparison_notice, "Keys seem to [differ only in format](key-identity.md). `repair` refuses with this code"},
     {"LOCAL_SPELLING", CodeKind::comparison_notice, "A CSV column holds values such as `1,5` or `03/04/2024`"},
-    {"NOT_CURRENT", CodeKind::comparison_notice, "Under `follow`, the tables have changed since this result, and a full comparison is due"},
+    {"NOT_CURRENT", CodeKind::comparison_notice, "Under `follow`, the tables may have changed since this result"},
     {"NOT_FOLLOWED_BY_KEY", CodeKind::comparison_notice, "The log does not name this table's keys, so `follow` compares it in full when it changes"},
     {"NOT_FOUND_AGAIN", CodeKind::comparison_notice, "A key could not be looked up again, so only a full run can settle it"},
     {"NO_KEY", CodeKind::comparison_notice, "The table has no key, so whole rows are compared"},

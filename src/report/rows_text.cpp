@@ -143,6 +143,9 @@ void write_rows_text(const RunResult& result, Output& output) {
   output.write(
       fmt::format("{} {}\n", output.paint(Colour::bold, describe_outcome(result)),
                   output.paint(Colour::dim, '(' + run + format_duration(result.elapsed) + ')')));
+  if (result.record && result.record->origin == kFollowOrigin && !result.derivation) {
+    output.write(describe_following(result) + '\n');
+  }
   if (result.derivation) {
     output.write(describe_derivation(result) + '\n');
   }

@@ -104,7 +104,7 @@ std::string describe_remarks(const TableResult& table) {
   add(!table.failed_on.empty(), "fails on " + join(table.failed_on, ", "));
   const uint64_t resolved = table.evidence ? table.evidence->resolved : 0;
   add(resolved > 0, format_count(resolved) + " resolved since the run");
-  add(table.partial, "partial");
+  add(table.partial, table.has_notice("NOT_CURRENT") ? "not current" : "partial");
   add(!table.has_snapshot && !table.error, "read without a snapshot");
   return join(parts, "; ");
 }
@@ -135,6 +135,19 @@ std::string describe_outcome(const RunResult& result) {
   }
   return describe_disagreement(result.tables.size(), differing, undecided) +
          (codes.empty() ? "" : ' ' + fails + '.');
+}
+
+std::string describe_following(const RunResult& result) {
+  std::optional<int64_t> oldest;
+  for (const TableResult& table : result.tables) {
+    if (const auto time =
+            table.evidence && !table.error ? table.evidence->finished_at : std::nullopt) {
+      oldest = std::min(*time, oldest.value_or(*time));
+    }
+  }
+  return fmt::format("{}Following {}.",
+                     oldest ? "That holds up to " + describe_time(*oldest) + ". " : "",
+                     result.record->state == RunState::running ? "goes on" : "has ended");
 }
 
 std::string describe_subject(const RunResult& result) {

@@ -26,6 +26,9 @@ std::string describe_outcome(const RunResult& result);
 // "run 7", "recheck of run 7" or "extract of run 7". The result must have a record.
 std::string describe_subject(const RunResult& result);
 
+// For a run of `follow`: up to when its results hold, and whether it goes on.
+std::string describe_following(const RunResult& result);
+
 // What a recheck or an extract is, when it was made, and what the run's own verdict is.
 std::string describe_derivation(const RunResult& result);
 

@@ -70,6 +70,7 @@ struct TableResult {
   std::vector<std::string> unused_fields;  // Optional ones that fit no column.
   std::vector<Cause> causes;
   std::chrono::milliseconds elapsed{0};
+  std::chrono::milliseconds waited{0};    // The part of that in which it only waited for a replica.
   std::chrono::milliseconds lag_seen{0};  // The longest that a row was seen to be on its way.
 
   // The names of the parts of a difference's key: the key, or without one the columns shown.
@@ -97,6 +98,8 @@ struct TableResult {
 enum class RunState { running, finished, interrupted };
 
 std::string_view to_string(RunState state);
+
+inline constexpr const char* kFollowOrigin = "follow";
 
 // A run in a store.
 struct RunRecord {

@@ -235,14 +235,18 @@ INSTANTIATE_TEST_SUITE_P(Engines, FollowChanges,
 
 TEST(Follow, SeesWhatChangesPostgresRowsWithoutWritingThem) {
   const std::string tables =
-      "CREATE TYPE e AS ENUM ('a'); CREATE TABLE t (k int PRIMARY KEY, v e, n int) PARTITION BY "
-      "LIST (k);"
-      "CREATE TABLE p PARTITION OF t DEFAULT; INSERT INTO t VALUES (1, 'a', 1)";
+      "CREATE TYPE e AS ENUM ('a'); CREATE TYPE c AS (x e, y int); CREATE TABLE t (k int PRIMARY "
+      "KEY, v c[]) PARTITION BY LIST (k);"
+      "CREATE TABLE p PARTITION OF t DEFAULT; INSERT INTO t VALUES (1, ARRAY[('a', 1)::c])";
   const Database source("postgres18", tables);
   const Database target("postgres18", tables);
   const Workplace work(source, target, "  t: {SIDES}");
   const Following following(work, 1, {"--max-lag=10ms"});
   source.execute("ALTER TYPE e RENAME VALUE 'a' TO 'b'");
+  following.expect_open({R"(t changed {"k":1})"});
+  target.execute("ALTER TYPE e RENAME VALUE 'a' TO 'b'");
+  following.expect_open({});
+  source.execute("ALTER TYPE c DROP ATTRIBUTE y");
   following.expect_open({R"(t changed {"k":1})"});
   target.execute("ALTER TABLE t DETACH PARTITION p");
   following.expect_open({R"(t missing_in_target {"k":1})"});
@@ -316,6 +320,45 @@ TEST(Follow, SettlesTheLastChangesBeforeItsTimeIsUp) {
   EXPECT_EQ(end.code, 1);
   EXPECT_THAT(end.out, testing::AllOf(HasSubstr("t  opened  k=1  missing in source\n"),
                                       HasSubstr("The table differs.")));
+}
+
+TEST(Follow, AStopIsNoCleanPass) {
+  const Database source("mariadb_primary", kTwoRows);
+  const Database target("mariadb_primary", kTwoRows);
+  const Workplace work(source, target, "  t: {SIDES}");
+  Process follow(lockstep_command({"follow", "-v"}), work.launch());
+  wait_until([&] { return contains(follow.out_so_far(), "t  match"); });
+  EXPECT_THAT(work.run({"runs", "show", "1"}).out, HasSubstr("Following goes on."));
+  target.execute("DELETE FROM t");
+  wait_until([&] { return contains(follow.err_so_far(), "IN (1, 2)"); });
+  follow.signal(SIGINT);
+  EXPECT_THAT(follow.wait().out,
+              testing::AllOf(HasSubstr("not current"), HasSubstr("with 2 rows waiting")));
+  EXPECT_THAT(work.run({"runs", "show", "1"}).out, HasSubstr("not current"));
+  EXPECT_EQ(work.run({"follow", "--max-lag=0"}).code, 2);
+}
+
+TEST(Follow, AReplicaMustLogWhatItApplies) {
+  const Database primary("mariadb_primary", kTwoRows);
+  const Database replica(primary, "mariadb_replica");
+  EXPECT_THAT(Workplace(primary, replica, "  t: {SIDES}").run({"follow", "--for=0"}).out,
+              testing::ContainsRegex("log_slave_updates.*FOLLOWED_IN_PART"));
+  EXPECT_THAT(Workplace(replica, primary, "  t: {SIDES}").run({"follow"}).err,
+              testing::ContainsRegex("log_slave_updates.*CANNOT_FOLLOW"));
+}
+
+// Twenty times the lag would be longer than the test waits.
+TEST(Follow, WaitingForTheLagDoesNotPutOffTheNextComparison) {
+  const Database source("postgres_primary", "CREATE TABLE t (v int)");
+  const Database target("postgres_primary", "CREATE TABLE t AS SELECT 1 AS v");
+  const Workplace work(source, target, "  t: {SIDES}");
+  const Following following(work, 1, {"--max-lag=4s"});
+  for (const int value : {2, 3}) {
+    target.execute(fmt::format("UPDATE t SET v = {}", value));
+    following.expect_open({fmt::format(R"(t missing_in_source {{"v":{}}})", value)});
+  }
+  target.execute("DELETE FROM t");
+  following.expect_open({});
 }
 
 TEST(Follow, TheServerFollowsTheMappingsThatAskForIt) {

@@ -70,6 +70,13 @@ TEST(WatchedRow, ASideThatStandsStillProvesItWrong) {
   }
 }
 
+TEST(WatchedRow, ABusyRowThatIsLostWhileItIsWatchedIsWrong) {
+  const Watched row = watch_row([](int look) { return pair_of(2 * look, look < 50 ? 101 : 0); });
+  EXPECT_EQ(row.state, State::wrong);
+  EXPECT_GT(row.after, 2050ms);
+  EXPECT_LT(row.after, 2200ms);
+}
+
 TEST(WatchedRow, IsLookedAtOftenOnlyWhileItMoves) {
   EXPECT_LT(watch_row([](int) { return pair_of(1, 100); }).looks, 20);
   EXPECT_GT(watch_row([](int look) { return pair_of(1000 + look, 100); }).looks, 500);

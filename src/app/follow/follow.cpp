@@ -66,7 +66,8 @@ class PairFollower {
       if (is_final || !is_following_ || failures > 0) {
         mapping->fail(error);
       } else {
-        mapping->mark_not_current();
+        mapping->mark_not_current(
+            fmt::format("the log was lost, with {}; a full comparison is due", error.code()));
       }
     }
     return !is_final;
@@ -131,8 +132,11 @@ std::vector<Mapping> mappings_to_follow(Project& project, const FollowRequest& r
   }
   for (Mapping& mapping : mappings) {
     CompareOptions& options = mapping.options;
-    request.adjust(options);
     options.max_lag = options.max_lag.count() > 0 ? options.max_lag : kUsualMaxLag;
+    request.adjust(options);
+    if (options.max_lag.count() == 0) {
+      throw make_error("INVALID_OPTION", "following needs a --max-lag above 0, such as 1s");
+    }
     options.rechecks = 0;
     options.watermark.clear();
     Gate gate = request.gate;
@@ -194,6 +198,7 @@ RunResult follow_mappings(Project& project, const FollowRequest& request,
     if (!settings.session.stop.stop_requested()) {
       throw;
     }
+    std::ranges::for_each(followed, &FollowedMapping::mark_stopped);
   }
   RunResult result = journal.finish();
   for (TableResult& table : result.tables) {

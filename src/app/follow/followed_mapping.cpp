@@ -4,6 +4,7 @@
 
 #include "app/project.h"
 #include "base/platform.h"
+#include "base/quantities.h"
 #include "base/text.h"
 #include "rows/compare.h"
 #include "rows/gate.h"
@@ -84,6 +85,13 @@ void FollowedMapping::start_over() { pending_.add_all_rows(SteadyTime()); }
 
 void FollowedMapping::take(ChangedKeys changes) {
   pending_.merge(std::move(changes), workspace_.candidate_memory());
+  // A lookup costs about as much as scanning this many rows.
+  constexpr uint64_t kRowsPerLookup = 16;
+  constexpr uint64_t kAlwaysLookedUp = 20'000;
+  if (compared_ && pending_.size() > kAlwaysLookedUp &&
+      pending_.size() * kRowsPerLookup > compared_->totals[source_side].rows) {
+    start_over();
+  }
 }
 
 void FollowedMapping::hurry() {
@@ -129,7 +137,7 @@ void FollowedMapping::step(Runner& runner, bool may_compare_in_full) {
     merge_findings();
   }
   if (pending_.is_whole()) {
-    mark_not_current();
+    mark_not_current("the log does not name all rows that changed; a full comparison is due");
     if (may_compare_in_full && steady_now() >= next_comparison_) {
       compare_in_full(runner);
     }
@@ -174,7 +182,8 @@ void FollowedMapping::compare_in_full(Runner& runner) {
   }
   require_same_keys(runner);
   // Time that was not used lets two comparisons come close together.
-  const auto cost = std::max<SteadyTime::duration>(steady_now() - began, milliseconds(50));
+  const auto cost =
+      std::max<SteadyTime::duration>(steady_now() - began - result.waited, milliseconds(50));
   next_comparison_ = std::max(next_comparison_, began - 2 * kRestAfterComparison * cost) +
                      kRestAfterComparison * cost;
   const auto open_pause = result.key.empty() ? kRestAfterComparison * cost : SteadyTime::duration();
@@ -309,8 +318,17 @@ OpenDifferences::Listener FollowedMapping::announcer() {
   return [this](const Difference& difference) { journal_.announce(*compared_, difference); };
 }
 
-void FollowedMapping::mark_not_current() {
+void FollowedMapping::mark_stopped() {
+  const uint64_t waiting = std::max(pending_.size(), watch_ ? watch_->size() : 0);
+  mark_not_current(
+      fmt::format("following was stopped before its last changes were judged{}; --for "
+                  "would settle them",
+                  waiting == 0 ? "" : ", with " + count_of(waiting, "row") + " waiting"));
+}
+
+void FollowedMapping::mark_not_current(std::string why) {
   if (std::exchange(is_current_, false)) {
+    why_not_current_ = std::move(why);
     save(as_of_);
   }
 }
@@ -321,9 +339,7 @@ void FollowedMapping::save(SteadyTime as_of) {
   table.for_each_difference = open_.source();
   table.notices.insert(table.notices.end(), limits_.begin(), limits_.end());
   if (!is_current_) {
-    table.notices.push_back({"NOT_CURRENT",
-                             "the log does not tell which rows have changed since "
-                             "this result; a full comparison is due"});
+    table.notices.push_back({"NOT_CURRENT", why_not_current_});
   }
   table.partial = !is_current_ || table.has_notice("FOLLOWED_IN_PART");
   const bool differs =

@@ -45,7 +45,8 @@ class FollowedMapping {
   // longer fit the tables.
   void step(Runner& runner, bool may_compare_in_full);
 
-  void mark_not_current();
+  void mark_not_current(std::string why);
+  void mark_stopped();
   void fail(const Error& error);
 
  private:
@@ -78,6 +79,7 @@ class FollowedMapping {
   std::optional<TableResult> compared_;  // By the last full comparison. Unset after a failure.
   std::vector<int64_t> superseded_;
   SteadyTime as_of_;
+  std::string why_not_current_;
   bool is_current_ = false;
   bool is_hurried_ = false;
   int failures_ = 0;

@@ -12,9 +12,12 @@ int64_t on_the_wall_clock(SteadyTime time) {
   return now_in_milliseconds() - time_between(time, steady_now()).count();
 }
 
+// A table that is not followed by key is out of date after each change, which is no news.
 auto gist_of(const TableResult& table) {
+  const bool is_stale = table.has_notice("NOT_CURRENT") && !table.has_notice("NOT_FOLLOWED_BY_KEY");
   return std::tuple(table.verdict, table.error ? table.error->code() : "",
-                    table.counts.differences());
+                    table.counts.differences(), is_stale, table.has_notice("REPLICATION_STOPPED"),
+                    table.has_notice("REPLICA_BEHIND"));
 }
 
 }  // namespace

@@ -10,8 +10,6 @@
 
 namespace lockstep::inline app {
 
-inline constexpr const char* kFollowOrigin = "follow";
-
 // Hears what `follow` finds, from one thread at a time.
 class FollowListener {
  public:
@@ -20,7 +18,7 @@ class FollowListener {
   // A difference has opened, or closed if it is `resolved`. Its table's new result comes next.
   virtual void on_difference(const TableResult& /*table*/, const Difference& /*difference*/) {}
 
-  // A result is in the store. `is_news` if its verdict, its error or its counts are others.
+  // A result is in the store. `is_news` if it says something else than the one before.
   virtual void on_result(const TableResult& /*table*/, bool /*is_news*/) {}
 
   // Any thread may read these.

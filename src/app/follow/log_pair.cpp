@@ -7,7 +7,7 @@
 namespace lockstep::inline app {
 namespace {
 
-constexpr std::chrono::seconds kSurroundingsPause(10);
+constexpr std::chrono::seconds kMissingTablesPause(10);
 
 // Whether a row can enter or leave the filter only by a change of its own.
 bool depends_only_on_row(const std::string& filter) {
@@ -33,11 +33,12 @@ void add_gap(const std::string& gap, std::vector<Notice>& limits) {
 }
 
 std::string unseen_writes(const std::string& why) {
-  return "a write to the target alone is not seen: " + why;
+  return "a change to the target alone may go unseen: " + why;
 }
 
 void add_limits(const LogCoverage& coverage, Side side, std::vector<Notice>& limits) {
-  if (coverage.kind == LogCoverage::Kind::table) {
+  if (coverage.kind == LogCoverage::Kind::table &&
+      std::ranges::count(limits, "NOT_FOLLOWED_BY_KEY", &Notice::code) == 0) {
     limits.push_back(
         {"NOT_FOLLOWED_BY_KEY", fmt::format("it is compared in full when it changes: in the {}, {}",
                                             to_string(side), coverage.reason)});
@@ -48,7 +49,7 @@ void add_limits(const LogCoverage& coverage, Side side, std::vector<Notice>& lim
 }
 
 Error cannot_follow(std::string_view why) {
-  return make_error("CANNOT_FOLLOW", "{}, so no log tells when it changes; give it a `schedule`",
+  return make_error("CANNOT_FOLLOW", "no log tells when it changes, so give it a `schedule`: {}",
                     why);
 }
 
@@ -134,6 +135,9 @@ void LogPair::enrol(const Candidate& candidate, size_t place) {
   if (!std::ranges::all_of(relations, depends_only_on_row, &Relation::filter)) {
     add_gap("a row that enters its filter without changing, as time passes, is not seen", limits);
   }
+  if (candidate.mapping->job().options.key_identity == KeyIdentity::trim_whitespace) {
+    add_gap("a second row whose key differs only in spaces may go unseen", limits);
+  }
   places_.back() = followed_.size();
   followed_.push_back(candidate.mapping);
   candidate.mapping->begin(candidate.tables, std::move(limits));
@@ -155,15 +159,16 @@ std::vector<ChangedKeys> LogPair::catch_up(std::atomic<uint64_t>& changes_read) 
     }
   }
   read_up_to_ = began;
-  if (since_check_.elapsed() >= kSurroundingsPause) {
-    check_surroundings();
+  require_standby();
+  if (since_check_.elapsed() >= kMissingTablesPause) {
+    look_for_missing_tables();
     since_check_ = {};
   }
   return changes;
 }
 
-// A standby that is promoted takes writes, and a table that was missing may be back.
-void LogPair::check_surroundings() {
+// One that is promoted takes writes.
+void LogPair::require_standby() {
   if (target_takes_no_writes_ && !followed_.empty()) {
     ReplicaGauge gauge;
     runner_.work_on(followed_.front()->job(),
@@ -173,6 +178,10 @@ void LogPair::check_surroundings() {
       throw make_error("LOG_LOST", "the target is no longer a standby of the source");
     }
   }
+}
+
+// A new runner lists the tables anew.
+void LogPair::look_for_missing_tables() {
   Progress unused;
   Runner fresh(runner_.settings(), unused);
   for (const TableJob& job : undescribed_) {

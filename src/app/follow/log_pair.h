@@ -32,7 +32,8 @@ class LogPair {
   std::vector<Candidate> describe_all(const std::vector<FollowedMapping*>& mappings);
   void open_logs(const std::vector<Candidate>& candidates);
   void enrol(const Candidate& candidate, size_t place);
-  void check_surroundings();
+  void require_standby();
+  void look_for_missing_tables();
 
   Runner& runner_;
   Both<std::unique_ptr<ChangeLog>> logs_;

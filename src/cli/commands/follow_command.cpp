@@ -100,7 +100,8 @@ class EventPrinter : public FollowListener {
       stale += standing.is_stale ? 1 : 0;
     }
     if (tables_.empty()) {
-      return "comparing: " + describe_progress(progress, elapsed);
+      return progress.rows_read == 0 ? "opening the logs, which waits for running transactions"
+                                     : "comparing: " + describe_progress(progress, elapsed);
     }
     std::string text = fmt::format("{}, {} open, {}", count_of(tables_.size(), "table"),
                                    format_count(open), count_of(changes_read, "change"));

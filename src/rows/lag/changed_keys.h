@@ -20,6 +20,7 @@ class ChangedKeys {
   void merge(ChangedKeys more, size_t memory);
 
   bool empty() const { return !since_; }
+  size_t size() const { return std::max(raw_keys_[0].size(), raw_keys_[1].size()); }
   bool is_whole() const { return is_whole_; }
   std::optional<SteadyTime> since() const { return since_; }
 

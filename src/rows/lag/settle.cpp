@@ -48,6 +48,7 @@ class Settlement {
     findings_.finish(result);
     result.counts.within_tolerance += tolerated;
     result.counts.in_flight = in_flight_;
+    result.waited = waited_;
     result.lag_seen = watch_.lag_seen();
     gauge_.explain(options_.max_lag, result);
     advise_on_unsettled(options_.max_lag, result);
@@ -57,9 +58,11 @@ class Settlement {
   void settle_batch(const Judge& judge) {
     std::unordered_set<std::string> wrong;
     while (watch_.size() > 0) {
-      sleep_unless_cancelled(
-          std::chrono::ceil<std::chrono::milliseconds>(watch_.next_look() - steady_now()),
-          workspace_.stop);
+      const SteadyTime now = steady_now();
+      const auto pause =
+          std::chrono::ceil<std::chrono::milliseconds>(std::max(watch_.next_look(), now) - now);
+      sleep_unless_cancelled(pause, workspace_.stop);
+      waited_ += pause;
       for (KeyWatch::Closed& closed : look()) {
         in_flight_ += closed.rows_in_flight;
         for (const Side side : kSides) {
@@ -93,6 +96,7 @@ class Settlement {
   ReplicaGauge gauge_;
   std::vector<std::string> batch_;
   uint64_t in_flight_ = 0;
+  std::chrono::milliseconds waited_{0};
   Both<Totals> rows_found_;
 };
 

@@ -43,7 +43,7 @@ void WatchedRow::note_versions(const Observation& seen, const Look& look, bool h
   for (const Side side : kSides) {
     if (seen.versions[side] && latest_[side] && seen.versions[side] != latest_[side]) {
       has_moved_[side] = true;
-      last_move_ = look.ended;
+      last_move_[side] = look.ended;
     }
     latest_[side] = seen.versions[side] ? seen.versions[side] : latest_[side];
   }
@@ -89,7 +89,8 @@ void WatchedRow::note_columns(const std::vector<RowComparer::Change>& changes) {
 
 WatchedRow::State WatchedRow::judge(const Observation& seen, const Look& look, bool has_room) {
   if (looks_++ == 0) {
-    first_look_ = last_move_ = look.ended;
+    first_look_ = look.ended;
+    last_move_ = {look.ended, look.ended};
   }
   note_versions(seen, look, has_room);
   bool agrees = seen.shown && seen.shown == seen.versions[source_side];
@@ -134,19 +135,37 @@ WatchedRow::State WatchedRow::verdict(const Look& look) {
   const bool has_still_column = std::ranges::any_of(columns_, [](const DifferingColumn& column) {
     return !column.has_moved[source_side] || !column.has_moved[target_side];
   });
-  return has_still_side() || has_still_column ? State::wrong : State::unsettled;
+  if (has_still_side() || has_still_column) {
+    return State::wrong;
+  }
+  return restart_from_rest(look) ? State::open : State::unsettled;
+}
+
+// A side that moved early and has rested since, as when a busy row is lost, can still prove the row
+// wrong. It gets the whole time from when it came to rest, once.
+bool WatchedRow::restart_from_rest(const Look& look) {
+  const Side side = last_move_[source_side] < last_move_[target_side] ? source_side : target_side;
+  if (has_restarted_ || look.began < last_move_[side] + look.max_lag / 2) {
+    return false;
+  }
+  has_restarted_ = true;
+  has_moved_[side] = false;
+  seen_at_ = last_move_[side];
+  overdue_looks_ = 0;
+  return true;
 }
 
 SteadyTime WatchedRow::next_look(const Look& last) const {
   using Duration = SteadyTime::duration;
   const bool has_moved = has_moved_ != Both<bool>{};
+  const SteadyTime last_move = std::max(last_move_[source_side], last_move_[target_side]);
   Duration pause = kPauseWhileMoving;
   if (overdue_looks_ == 0 || is_in_doubt_) {
-    pause = std::clamp<Duration>((last.ended - last_move_) / 3,
+    pause = std::clamp<Duration>((last.ended - last_move) / 3,
                                  has_moved ? kPauseWhileMoving : kPauseWhileStill,
                                  std::max(kLongestPause, last.max_lag / 20));
   }
-  if (!has_moved || last_move_ != last.ended) {
+  if (!has_moved || last_move != last.ended) {
     pause = std::max(pause, 2 * (last.ended - last.began));
   }
   const SteadyTime limit = deadline(last);

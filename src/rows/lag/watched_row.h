@@ -69,6 +69,7 @@ class WatchedRow {
   const Version* find_shown(const Observation& seen, const Look& look) const;
   void note_columns(const std::vector<RowComparer::Change>& changes);
   State verdict(const Look& look);
+  bool restart_from_rest(const Look& look);
   bool has_still_side() const { return !has_moved_[source_side] || !has_moved_[target_side]; }
   SteadyTime deadline(const Look& look) const;
 
@@ -78,11 +79,12 @@ class WatchedRow {
   std::vector<DifferingColumn> columns_;
   std::optional<SteadyTime> seen_at_;  // When both sides' first versions were known.
   SteadyTime first_look_;
-  SteadyTime last_move_;
+  Both<SteadyTime> last_move_;
   std::chrono::milliseconds lag_{0};
   size_t bytes_ = 0;
   int looks_ = 0;
   int overdue_looks_ = 0;
+  bool has_restarted_ = false;
   bool is_in_doubt_ = false;
   bool needs_scan_ = false;
 };

@@ -58,6 +58,21 @@ void require_row_log(Client& catalog) {
   }
 }
 
+// A MariaDB user may be denied the replica's status, but not what it has applied.
+bool is_replica(Client& catalog) {
+  return catalog.is_mariadb() && catalog.is_denied("SHOW ALL SLAVES STATUS")
+             ? !catalog.query("SELECT @@gtid_slave_pos").at(0).at(0).empty()
+             : !read_upstreams(catalog).empty();
+}
+
+bool logs_replication(Client& catalog) {
+  return catalog
+      .query(
+          "SHOW VARIABLES WHERE Variable_name IN ('log_slave_updates', "
+          "'log_replica_updates') AND Value = 'OFF'")
+      .empty();
+}
+
 Error grant_error(Client& catalog) {
   const std::string user = catalog.query("SELECT CURRENT_USER()").at(0).at(0);
   const size_t at = user.rfind('@');
@@ -78,6 +93,7 @@ BinlogStream::BinlogStream(Client& catalog, const Location& location, const Sess
     throw make_error("CONNECTION_FAILED", "two connections to the location led to two servers");
   }
   require_row_log(catalog);
+  leaves_out_replication_ = !logs_replication(catalog) && is_replica(catalog);
   if (!catalog.is_mariadb() && catalog.query("SELECT @@gtid_mode").at(0).at(0) != "ON") {
     gap_ =
         "without gtid_mode = ON, a commit that takes long to be seen may be looked for too early";

@@ -21,6 +21,9 @@ class BinlogStream {
   // Whether the server's options keep a database's changes out of the log.
   bool leaves_out(const std::string& database) const;
 
+  // Whether the server is a replica that does not log what it applies.
+  bool leaves_out_replication() const { return leaves_out_replication_; }
+
   // Why a commit that has been passed on may not be seen yet. Empty if it always is.
   const std::string& gap() const { return gap_; }
 
@@ -39,6 +42,7 @@ class BinlogStream {
   Client stream_;
   Client::Record start_;
   std::string gap_;
+  bool leaves_out_replication_ = false;
   bool has_checksums_ = false;
   uint64_t position_ = 0;
   uint64_t last_end_ = 0;

@@ -130,6 +130,11 @@ class BinaryLog : public ChangeLog {
     }
     TableLayout layout = read_layout(catalog_, tables_[table]);
     layout.coverage.gap = layout.coverage.gap.empty() ? stream_.gap() : layout.coverage.gap;
+    if (stream_.leaves_out_replication()) {
+      layout.coverage = {LogCoverage::Kind::none,
+                         "the server is a replica, and needs the option log_slave_updates to log "
+                         "what it applies"};
+    }
     return layout;
   }
 

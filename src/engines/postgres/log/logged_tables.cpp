@@ -11,7 +11,7 @@ namespace lockstep::postgres {
 namespace {
 
 // A row for each table and for each below it. The log has an update's old key only if the key is
-// part of the replica identity.
+// part of the replica identity. A catalog row's xmin changes whenever the row does.
 constexpr const char* kMembers = R"(
 WITH RECURSIVE member (place, oid, key, link) AS (
   SELECT ordinality - 1, pg_catalog.to_regclass(value ->> 'name')::oid, value -> 'key', ''
@@ -28,11 +28,16 @@ SELECT place, format('%I.%I', nspname, relname),
       AND key <@ (SELECT jsonb_agg(attname) FROM pg_catalog.pg_attribute
                   WHERE attrelid = c.oid AND attnum = ANY (indkey[0:indnkeyatts - 1]))),
   concat_ws(' ', c.oid, c.xmin, relfilenode, n.xmin, link, (
-    SELECT string_agg(concat(a.xmin, (
-      SELECT string_agg(e.xmin::text, ' ' ORDER BY e.oid) FROM pg_catalog.pg_enum e
-      WHERE enumtypid IN (t.oid, t.typelem, t.typbasetype))), ' ' ORDER BY attnum)
-    FROM pg_catalog.pg_attribute a LEFT JOIN pg_catalog.pg_type t ON t.oid = atttypid
-    WHERE attrelid = c.oid AND attnum > 0))
+    WITH RECURSIVE used (type) AS (
+      SELECT c.reltype UNION SELECT inside FROM used JOIN pg_catalog.pg_type t ON t.oid = type,
+        LATERAL (VALUES (typelem), (typbasetype)
+          UNION ALL SELECT rngsubtype FROM pg_catalog.pg_range WHERE rngtypid = type
+          UNION ALL SELECT atttypid FROM pg_catalog.pg_attribute WHERE attrelid = typrelid) i (inside)
+      WHERE inside >= 16384)
+    SELECT string_agg(version::text, ' ' ORDER BY type, part) FROM used, LATERAL (
+      SELECT oid::bigint, xmin FROM pg_catalog.pg_enum WHERE enumtypid = type
+      UNION ALL SELECT attnum, a.xmin FROM pg_catalog.pg_attribute a
+      WHERE attrelid = (SELECT typrelid FROM pg_catalog.pg_type WHERE oid = type)) v (part, version)))
 FROM member JOIN pg_catalog.pg_class c USING (oid)
   JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
 ORDER BY place, c.oid)";
@@ -71,7 +76,7 @@ LoggedTables read_logged_tables(Client& client, const std::vector<LoggedTable>& 
       lower_to(Kind::none, name + ' ' + members.text(row, 3), logged.coverage[place]);
     } else if (!members.boolean(row, 4) && !tables[place].key.empty()) {
       lower_to(Kind::table,
-               fmt::format("the log lacks the old key of a row, until ALTER TABLE {} REPLICA "
+               fmt::format("the log lacks the old key of a row; run ALTER TABLE {} REPLICA "
                            "IDENTITY FULL",
                            name),
                logged.coverage[place]);

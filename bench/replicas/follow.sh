@@ -36,13 +36,13 @@ processor_seconds() {
 # cost_of_following LABEL TARGET: pgbench runs in turn with the follower and without it.
 cost_of_following() {
   local round alone=() beside=() before peak=0 opened=0
-  for ((round = 0; round < 3; round++)); do
+  for ((round = 1; round <= rounds; round++)); do
     alone+=("$(throughput)")
     start_following "$2"
     beside+=("$(throughput)")
     peak=$(printf '%s\n' "$peak" "$(kilobytes VmHWM)" | sort -g | tail -n 1)
     opened=$((opened + $(grep -c '"type": "opened"' "$work/events" || true)))
-    ((round == 2)) || stop_following
+    ((round == rounds)) || stop_following
   done
   report "follow $1, throughput without / with" "$(median "${alone[@]}")" "$(median "${beside[@]}")" 1.33 tps
   report "follow $1, resident at most" $((peak / 1024)) 150 1 MiB

@@ -71,7 +71,7 @@ start_load() {
   fi
   for _ in 1 2 3 4; do
     mariadb --no-defaults -h127.0.0.1 -P"${1##*:}" -uroot bank >/dev/null \
-      < <(mysql_transactions "$(awk "BEGIN { print $2 ? 4 / $2 - 0.001 : 0 }")") &
+      < <(mysql_transactions "$(awk -v rate="$2" 'BEGIN { print rate ? 4 / rate - 0.001 : 0 }')") &
     clients+=($!)
   done
 }

@@ -4,6 +4,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The Arrow module lies beside the program.
+set(CMAKE_BUILD_RPATH $ORIGIN)
 
 # Designated initializers leave out members on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)

@@ -1,8 +1,8 @@
 # From the bottom up. docs/architecture.md says what each layer is for.
-add_layer(base)
+add_layer(base LIBRARIES utf8proc)
 target_link_libraries(lockstep_base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(base/version.cpp PROPERTIES
-  COMPILE_DEFINITIONS "LOCKSTEP_VERSION=\"${PROJECT_VERSION}\";LOCKSTEP_HAS_PG_QUERY=$<BOOL:${PG_QUERY}>")
+  COMPILE_DEFINITIONS "LOCKSTEP_VERSION=\"${PROJECT_VERSION}\";LOCKSTEP_HAS_PG_QUERY=$<BOOL:${PG_QUERY}>;LOCKSTEP_HAS_ARROW=$<BOOL:${PARQUET}>")
 set_source_files_properties(base/system_defaults.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_OWN_LIBRARIES=$<BOOL:${LOCKSTEP_CONDA_PREFIX}>)
 
@@ -18,11 +18,22 @@ embed_text(schema states/export_models.py)
 add_layer(rows USES sql)
 
 add_layer(engines USES schema
-  LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::odbc ZLIB::ZLIB PkgConfig::libpq
+  LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::odbc ZLIB::ZLIB PkgConfig::zstd PkgConfig::libpq
   PkgConfig::mariadb PkgConfig::sqlite nlohmann_json::nlohmann_json PkgConfig::xxhash Iconv::Iconv pg_query)
 embed_text(engines clickhouse/schema/write_models.py)
 # The one link that points upwards: source/engine.h declares the list that engines/ defines.
 target_link_libraries(lockstep_source INTERFACE $<LINK_ONLY:lockstep_engines>)
+
+if(PARQUET)
+  file(GLOB sources CONFIGURE_DEPENDS arrow_module/*.cpp)
+  add_library(lockstep_arrow MODULE ${sources})
+  set_target_properties(lockstep_arrow PROPERTIES
+    CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(lockstep_arrow PRIVATE .)
+  target_include_directories(lockstep_arrow SYSTEM PRIVATE ${ARROW_INCLUDE})
+  target_link_libraries(lockstep_arrow PRIVATE ${PARQUET} ${ARROW})
+  install(TARGETS lockstep_arrow DESTINATION lib/lockstep/lib)
+endif()
 
 add_layer(config USES rows LIBRARIES yaml-cpp)
 embed_text(config lockstep.schema.json)
@@ -43,4 +54,8 @@ add_layer(cli USES server LIBRARIES CLI11::CLI11)
 
 add_executable(lockstep cli/main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)
+if(PARQUET)
+  add_dependencies(lockstep lockstep_arrow)
+  set_target_properties(lockstep PROPERTIES INSTALL_RPATH $ORIGIN/../lib/lockstep/lib)
+endif()
 include(${PROJECT_SOURCE_DIR}/cmake/packaging.cmake)

@@ -119,6 +119,7 @@ interface Table {
   target_rows: number;
   missing_in_target: number;
   missing_in_source: number;
+  duplicate_keys: number;
   changed: number;
   within_tolerance: number;
   in_flight: number;
@@ -168,7 +169,7 @@ interface Run extends RunRecord {
 
 interface Mismatch {
   ordinal: number;
-  kind: "changed" | "missing_in_target" | "missing_in_source";
+  kind: "changed" | "missing_in_target" | "missing_in_source" | "duplicate_key";
   key_json: string;
   status: "open" | "resolved";
   unsettled?: boolean;

@@ -9,7 +9,8 @@ conda_libraries=(
   gxx=14.4 "sysroot_linux-$(uname -m | sed s/x86_//)=2.28" cmake=4.4 ninja=1.13 pkg-config=0.29
   ccache=4.14 patchelf=0.19 curl tzcode tzdata ca-certificates
   cli11=2.7 fmt=12.2 howardhinnant_date=3.0 nlohmann_json=3.12 xxhash=0.8 yaml-cpp=0.8
-  libboost-headers=1.91 libcurl=8.23 openssl=3.6 zlib=1.3 libiconv=1.18
+  libboost-headers=1.91 libcurl=8.23 openssl=3.6 zlib=1.3 libiconv=1.18 zstd=1.5 libutf8proc=2.11
+  libarrow=25.0 libparquet=25.0 libduckdb=1.5
   libpq=18.6 mariadb-connector-c=3.4 libsqlite=3.54 unixodbc=2.3
   gtest=1.17 gmock=1.17 rapidcheck=2023.4 cpp-httplib=0.43
 )

@@ -6,7 +6,8 @@ build_packages=(
   g++ cmake ninja-build pkg-config ccache mold tzdata
   libcli11-dev libfmt-dev libhowardhinnant-date-dev nlohmann-json3-dev libxxhash-dev libyaml-cpp-dev
   libcurl4-openssl-dev libboost-dev libssl-dev
-  libpq-dev libpg-query-dev libmariadb-dev libsqlite3-dev unixodbc-dev zlib1g-dev
+  libpq-dev libpg-query-dev libmariadb-dev libsqlite3-dev unixodbc-dev zlib1g-dev libzstd-dev
+  libutf8proc-dev
 )
 test_libraries=(
   libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev

@@ -18,9 +18,9 @@ std::set<std::string> mapped_names(const MappedDatabase& database,
         continue;
       }
       const std::string& table = mapping.tables[side].empty() ? mapping.name : mapping.tables[side];
-      if (const CatalogEntry* const entry =
-              runner.directory(database.location, mapping.schemas[side], database.side)
-                  .find(table)) {
+      for (const CatalogEntry* entry :
+           runner.directory(database.location, mapping.schemas[side], database.side)
+               .find_all(table)) {
         names.insert(full_name(entry->name));
       }
     }

@@ -59,7 +59,8 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
     TableJob& job = jobs.emplace_back(TableJob{.locations = request.locations,
                                                .schemas = request.schemas,
                                                .tables = tables,
-                                               .options = request.options});
+                                               .options = request.options,
+                                               .shards = request.shards});
     job.options.fields_are_optional = pairs.size() > 1;
   }
   result.tables.resize(jobs.size());

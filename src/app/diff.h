@@ -15,6 +15,7 @@ struct DiffRequest {
   std::vector<std::string> excluded_tables;  // Globs.
   CompareOptions options;
   Gate gate;
+  std::vector<std::string> shards;
 };
 
 // One comparison, of which nothing is stored. It throws only if no table could be started.

@@ -27,6 +27,9 @@ Mapping parse_mapping(const std::string& name, const std::string& json, Connecti
   for (const Node& side : node.children) {
     if (const Node* const connection = side.find("connection")) {
       connections.try_emplace(connection->scalar);
+      for (const Node& shard : connection->children) {
+        connections.try_emplace(shard.scalar);
+      }
     }
   }
   return read_mapping(node, connections);
@@ -127,14 +130,19 @@ TableJob Project::job_for(const Mapping& mapping) {
                .schemas = mapping.schemas,
                .tables = mapping.tables,
                .options = mapping.options};
-  for (const Side side : kSides) {
-    const std::string& name = mapping.connections[side];
+  const auto location_of = [&](const std::string& name) {
     try {
-      job.locations[side] = resolve_location(contract().connections.at(name), contract().folder);
-      parse_location(job.locations[side]);
+      std::string location = resolve_location(contract().connections.at(name), contract().folder);
+      parse_location(location);
+      return location;
     } catch (const Error& error) {
       throw error.within(fmt::format("connection '{}'", name));
     }
+  };
+  std::ranges::transform(mapping.connections, job.locations.begin(), location_of);
+  std::ranges::transform(mapping.shards, std::back_inserter(job.shards), location_of);
+  if (mapping.is_in_file) {
+    std::ranges::for_each(job.options.relations, read_variables);
   }
   return job;
 }

@@ -50,7 +50,7 @@ class Project {
   // All mappings if there are no names. Throws UNKNOWN_MAPPING.
   std::vector<Mapping> mappings_named(const std::vector<std::string>& names);
 
-  // Passes the mapping through the gate, and resolves its connections.
+  // Passes the mapping through the gate, and resolves its connections and variables.
   TableJob job_for(const Mapping& mapping);
 
   // The job of a result, under the rules that it ran with. Throws CONNECTION_CHANGED if a

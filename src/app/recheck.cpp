@@ -3,6 +3,7 @@
 #include "base/stopwatch.h"
 #include "rows/lag/settle.h"
 #include "rows/recheck/recheck.h"
+#include "rows/row_counts.h"
 #include "store/mismatches.h"
 
 namespace lockstep::inline app {
@@ -13,6 +14,9 @@ std::optional<Notice> needs_new_run(const TableResult& stored) {
   if (stored.error) {
     return Notice{"NOT_COMPARED",
                   fmt::format("the run did not compare it: {}", stored.error->what())};
+  }
+  if (stored.has_notice(kCountsOnly) && stored.verdict != Verdict::match) {
+    return Notice{"NOT_COMPARED", "the run only counted the rows, and so names no key"};
   }
   if (stored.key.empty() && stored.counts.differences() > 0) {
     return Notice{"RECHECK_NEEDS_KEY", "rows without a key cannot be looked up; start a new run"};

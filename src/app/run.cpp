@@ -63,6 +63,7 @@ class MappingRun {
       mapping.fail_on = gate.codes();
       gate_.add(gate.codes());
       TableJob& job = jobs_.emplace_back(project.job_for(mapping));
+      mapping.options = job.options;
       job.reads_all_rows = request.full || mapping.options.watermark.empty();
       StoredResult& planned = planned_.emplace_back(
           StoredResult{.scope = scope_of(mapping, job), .table = blank_result(job)});

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <thread>
 
+#include "app/source_tables.h"
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/quantities.h"
@@ -164,31 +165,30 @@ CompareOptions Runner::resolve(const TableJob& job) {
     const TableDirectory& directory =
         databases_.directory(job.locations[side], job.schemas[side], side);
     if (options.relations[side].query.empty()) {
-      const CatalogEntry* const entry = directory.find(job.tables[side]);
-      if (entry == nullptr) {
+      const std::vector<const CatalogEntry*> entries = directory.find_all(job.tables[side]);
+      if (entries.empty() || (side == target_side && directory.find(job.tables[side]) == nullptr)) {
         throw directory.unknown(job.tables[side]);
       }
-      options.relations[side].name = entry->name;
+      options.relations[side].name = entries[0]->name;
     }
   }
   return options;
 }
 
+void Runner::work_once(const TableJob& job, const Work& work) {
+  const CompareOptions options = resolve(job);
+  SourceTables sources(databases_, job, options);
+  std::unique_ptr<RowSource> target = databases_.take(job.locations[target_side]);
+  work({.sides = {&sources.rows(), target.get()}, .same_database = sources.is_in_target_database()},
+       options, workspace_);
+  sources.give_back();
+  databases_.give_back(job.locations[target_side], std::move(target));
+}
+
 std::vector<std::string> Runner::work_on(const TableJob& job, const Work& work) {
   validate(job.options);
   std::vector<std::string> faults;
-  with_retries(job.locations, faults, [&] {
-    const CompareOptions options = resolve(job);
-    Both<std::unique_ptr<RowSource>> owned{databases_.take(job.locations[source_side]),
-                                           databases_.take(job.locations[target_side])};
-    work({.sides = {owned[source_side].get(), owned[target_side].get()},
-          .same_database =
-              databases_.are_one_database(job.locations[source_side], job.locations[target_side])},
-         options, workspace_);
-    for (const Side side : kSides) {
-      databases_.give_back(job.locations[side], std::move(owned[side]));
-    }
-  });
+  with_retries(job.locations, faults, [&] { work_once(job, work); });
   return faults;
 }
 

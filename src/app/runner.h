@@ -34,6 +34,7 @@ struct TableJob {
   Both<std::string> tables;  // Ignored for a side that has a query.
   CompareOptions options;    // Its relations have no names yet.
   bool reads_all_rows = true;
+  std::vector<std::string> shards;  // The locations of further databases with the source's tables.
 };
 
 // Runs jobs on shared connections, with bounded retries.
@@ -75,6 +76,7 @@ class Runner {
                     const std::function<void()>& attempt);
   void expect_rows_of(const TableJob& job);
   CompareOptions resolve(const TableJob& job);
+  void work_once(const TableJob& job, const Work& work);
 
   RunSettings settings_;
   Progress& progress_;

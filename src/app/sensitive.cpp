@@ -17,6 +17,9 @@ void withhold_columns(const std::set<std::string>& fields, TableResult& table) {
       })) {
     table.withhold_values();
   }
+  std::erase_if(table.numeric_differences, [&](const NumericDifferences& each) {
+    return columns.contains(to_lower(each.column));
+  });
   for (Cause& cause : table.causes) {
     if (columns.contains(to_lower(cause.column))) {
       cause.example = {};

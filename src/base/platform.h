@@ -16,6 +16,10 @@ void signal_on_parent_death(int signal);
 // Gives memory that has been freed back to the system.
 void release_free_memory();
 
+// Until then, keeps freed buffers of some megabytes for the next ones, whose pages the system would
+// otherwise have to clear again.
+void reuse_large_buffers();
+
 timespec modification_time(const struct stat& status);
 
 // A path to a folder that is short enough to hold a socket, whose limit is about 100 bytes. It

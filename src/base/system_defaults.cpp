@@ -33,6 +33,8 @@ void default_to_first(const char* variable, const std::vector<std::string>& path
 }  // namespace
 
 void adopt_system_defaults() {
+  // Arrow's own allocator crashes once the thread that loaded it has ended.
+  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 1);
   if (!kHasOwnLibraries) {
     return;
   }

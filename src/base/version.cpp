@@ -9,6 +9,9 @@ std::vector<std::string_view> features_left_out() {
   if (LOCKSTEP_HAS_PG_QUERY == 0) {
     features.emplace_back("schema diff --offline for PostgreSQL (libpg_query)");
   }
+  if (LOCKSTEP_HAS_ARROW == 0) {
+    features.emplace_back("Parquet, Arrow files and S3 (Apache Arrow)");
+  }
   return features;
 }
 

@@ -34,6 +34,7 @@ Contract read_contract(const Node& document, const ConnectionMap& declared) {
     contract.server = read_server_settings(*server);
   }
   const Node* const connections = members.find("connections");
+  const Node* const defaults = members.find("defaults");
   const Node* const mappings = members.find("mappings");
   members.find("migrations");
   members.refuse_others();
@@ -44,7 +45,8 @@ Contract read_contract(const Node& document, const ConnectionMap& declared) {
   ConnectionMap known = declared;
   known.insert(contract.connections.begin(), contract.connections.end());
   for (const Node& mapping : entries_of(mappings)) {
-    contract.mappings.push_back(read_mapping(mapping, known));
+    contract.mappings.push_back(
+        read_mapping(defaults == nullptr ? mapping : with_defaults(mapping, *defaults), known));
   }
   read_migrated_databases(document, known);
   return contract;
@@ -60,6 +62,9 @@ Contract load_contract(const std::string& path) {
   try {
     Contract contract = read_contract(parse_document(text));
     contract.folder = std::filesystem::absolute(path).parent_path();
+    for (Mapping& mapping : contract.mappings) {
+      mapping.is_in_file = true;
+    }
     return contract;
   } catch (const Error& error) {
     throw error.within(path);

@@ -23,6 +23,8 @@ struct Mapping {
   bool follow = false;  // By `lockstep serve`.
   bool store_values = false;
   std::vector<std::string> fail_on;  // Codes of notices.
+  std::vector<std::string> shards;   // Further connections of the source.
+  bool is_in_file = false;           // Only then may its SQL read the environment.
 };
 
 // The one gate. Whatever is loaded, imported, saved or about to run passes it.
@@ -30,6 +32,10 @@ void validate(const Mapping& mapping, const ConnectionMap& connections);
 
 // Reads the mapping that `node` holds under its name, and passes it through the gate.
 Mapping read_mapping(const Node& node, const ConnectionMap& connections);
+
+// `mapping` with each setting of `defaults` that it lacks. Their fields are for the tables that
+// have them.
+Node with_defaults(Node mapping, const Node& defaults);
 
 // Reads the member `fail_on`, and refuses a code that no notice has.
 std::vector<std::string> read_fail_on(Members& members);

@@ -45,15 +45,27 @@ void put_value_settings(Node& map, const Settings& settings) {
   put(map, "numeric_scale", settings.numeric_scale);
   put(map, "timestamp_precision", settings.timestamp_precision);
   put(map, "round_timestamps", settings.round_timestamps);
+  put(map, "ignore_case", settings.ignore_case);
 }
 
 Node side_node(const Mapping& mapping, Side side) {
   Node node = Node::empty_map();
-  put(node, "connection", mapping.connections[side]);
+  if (std::vector<std::string> all = mapping.shards; side == source_side && !all.empty()) {
+    all.insert(all.begin(), mapping.connections[side]);
+    put(node, "connection", all);
+  } else {
+    put(node, "connection", mapping.connections[side]);
+  }
   put(node, "schema", mapping.schemas[side]);
   put(node, "table", mapping.tables[side]);
   put(node, "query", mapping.options.relations[side].query);
   put(node, "where", mapping.options.relations[side].filter);
+  if (const auto& variables = mapping.options.relations[side].variables; !variables.empty()) {
+    Node& values = node.add("variables", Node::empty_map());
+    for (const auto& [name, value] : variables) {
+      values.add(name, Node::of_text(value));
+    }
+  }
   put(node, "timezone", mapping.options.timezones[side]);
   return node;
 }
@@ -78,7 +90,10 @@ Node field_node(const FieldOptions& field) {
   put(node, "target", field.target);
   put(node, "exclude", field.exclude);
   put(node, "sensitive", field.sensitive);
+  put(node, "optional", field.is_optional);
   put(node, "tolerance", field.tolerance);
+  put(node, "source_expression", field.expressions[source_side]);
+  put(node, "target_expression", field.expressions[target_side]);
   put_value_settings(node, field);
   return node;
 }
@@ -93,6 +108,10 @@ Node mapping_node(const Mapping& mapping) {
   put(node, "key_identity_profile", std::string(to_string(options.key_identity)));
   put(node, "columns", options.columns);
   put_value_settings(node, options.values);
+  put(node, "float_tolerance", options.float_tolerance);
+  put(node, "duplicate_keys", std::string(options.reports_duplicates ? "report" : ""));
+  put(node, "counts_only", options.counts_only);
+  put(node, "allow_mismatches", options.allowed_mismatches);
   put_reading(node, options);
   put(node, "schedule", mapping.schedule);
   put(node, "follow", mapping.follow);

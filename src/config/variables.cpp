@@ -7,6 +7,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "source/location.h"
+#include "sql/variables.h"
 
 namespace lockstep::inline config {
 namespace {
@@ -62,6 +63,21 @@ std::optional<size_t> relative_path_start(const std::string& location) {
 }  // namespace
 
 std::string expand_variables(const std::string& written) { return expand(written); }
+
+void read_variables(Relation& relation) {
+  for (const std::string* sql : {&relation.filter, &relation.query}) {
+    bind_variables(*sql, [&](const std::string& name) {
+      if (is_secret_name(name)) {
+        throw make_error("INVALID_CONFIG",
+                         "{} is named like a secret, and a run's SQL is no place for one", name);
+      }
+      if (!relation.variables.contains(name)) {
+        relation.variables[name] = expand("${" + name + '}');
+      }
+      return "";
+    });
+  }
+}
 
 std::string resolve_location(const std::string& written, const std::string& folder) {
   std::string location = expand(written);

@@ -1,5 +1,6 @@
 #include "engines/clickhouse/engine.h"
-#include "engines/csv/engine.h"
+#include "engines/duckdb/engine.h"
+#include "engines/files/engine.h"
 #include "engines/mysql/engine.h"
 #include "engines/odbc/engine.h"
 #include "engines/postgres/engine.h"
@@ -10,8 +11,9 @@ namespace lockstep::inline source {
 
 const std::vector<Engine>& engines() {
   static const std::vector<Engine> all{
-      postgres::engine(), mysql::engine(), sqlite::engine(), clickhouse::engine(),
-      trino::engine(),    csv::engine(),   odbc::engine(),
+      postgres::engine(),   mysql::engine(),    sqlite::engine(),
+      clickhouse::engine(), trino::engine(),    duckdb::engine(),
+      files::engine(),      files::s3_engine(), odbc::engine(),
   };
   return all;
 }

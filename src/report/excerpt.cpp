@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 namespace lockstep::inline report {
@@ -31,6 +32,10 @@ std::string shortened(std::string_view text, size_t width) {
   return std::string(text.substr(0, end)) += end < text.size() ? kEllipsis : "";
 }
 
+bool needs_escapes(const Both<std::string_view>& texts) {
+  return std::ranges::any_of(texts, [](std::string_view text) { return printable(text) != text; });
+}
+
 Both<Excerpt> excerpts(const Both<std::string_view>& texts, size_t width) {
   const auto& [left, right] = texts;
   auto prefix = static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
@@ -46,6 +51,7 @@ Both<Excerpt> excerpts(const Both<std::string_view>& texts, size_t width) {
     --suffix;
   }
   const bool fits = shortened(left, width) == left && shortened(right, width) == right;
+  const bool has_escapes = needs_escapes(texts);
   Both<Excerpt> parts;
   for (const Side side : kSides) {
     const std::string_view text = texts[side];
@@ -56,6 +62,9 @@ Both<Excerpt> excerpts(const Both<std::string_view>& texts, size_t width) {
     part.changed = shortened(changed, room);
     if (part.changed == changed) {
       part.after = shortened(text.substr(text.size() - suffix), room - count_code_points(changed));
+    }
+    for (std::string* each : {&part.before, &part.changed, &part.after}) {
+      *each = has_escapes ? replace_all(*each, "\\", "\\\\") : *each;
     }
   }
   return parts;

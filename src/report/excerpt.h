@@ -19,6 +19,10 @@ struct Excerpt {
 // each cut.
 Both<Excerpt> excerpts(const Both<std::string_view>& texts, size_t width);
 
+// Whether one has a character that is shown as an escape, such as \n. Then excerpts have each
+// backslash twice, so that it is no escape.
+bool needs_escapes(const Both<std::string_view>& texts);
+
 // At most `width` characters from the start, and an ellipsis if there were more.
 std::string shortened(std::string_view text, size_t width);
 

@@ -42,12 +42,23 @@ void write_counts(const Counts& counts, JsonWriter& json) {
       .member("changed", counts.changed)
       .member("within_tolerance", counts.within_tolerance)
       .member("in_flight", counts.in_flight)
-      .member("unsettled", counts.unsettled);
+      .member("unsettled", counts.unsettled)
+      .member("duplicate_keys", counts.duplicate_keys);
   json.key("columns_changed").begin_object();
   for (const auto& [column, count] : counts.columns_changed) {
     json.member(column, count);
   }
   json.end_object();
+}
+
+void write_numeric_differences(const TableResult& table, JsonWriter& json) {
+  if (!table.numeric_differences.empty()) {
+    json.key("numeric_differences").begin_object();
+    for (const auto& [column, sum, largest] : table.numeric_differences) {
+      json.key(column).begin_object().member("sum", sum).member("largest", largest).end_object();
+    }
+    json.end_object();
+  }
 }
 
 void write_notice_members(const auto& result, JsonWriter& json) {
@@ -61,6 +72,9 @@ void write_run_members(const RunResult& result, JsonWriter& json) {
   json.member("format", 1)
       .member("verdict", to_string(result.verdict()))
       .member("error", result.error());
+  if (result.is_accepted()) {
+    json.member("accepted", true);
+  }
   write_remark_members(result, json);
   if (result.record) {
     write_record_members(*result.record, json);
@@ -121,6 +135,10 @@ void write_table_members(const TableResult& table, JsonWriter& json) {
       .member("source_rows", table.totals[source_side].rows)
       .member("target_rows", table.totals[target_side].rows);
   write_counts(table.counts, json);
+  write_numeric_differences(table, json);
+  if (table.accepted) {
+    json.member("accepted", true);
+  }
   if (table.lag_seen.count() > 0) {
     json.member("lag_milliseconds", table.lag_seen.count());
   }

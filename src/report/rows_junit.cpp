@@ -14,6 +14,10 @@ std::string in_seconds(std::chrono::milliseconds time) {
   return fmt::format("{}.{:03}", time.count() / 1000, time.count() % 1000);
 }
 
+bool is_failure(const TableResult& table) {
+  return table.verdict == Verdict::mismatch && !table.accepted;
+}
+
 std::string details_of(const TableResult& table) {
   std::string details;
   Output text(&details);
@@ -37,7 +41,7 @@ void write_case(const TableResult& table, Output& output) {
     output.write(fmt::format("      <error type=\"{}\" message=\"{}\">{}</error>\n",
                              escape_markup(table.error->code()), escape_markup(table.error->what()),
                              details_of(table)));
-  } else if (table.verdict == Verdict::mismatch) {
+  } else if (is_failure(table)) {
     write_failure(table, output);
   } else if (const std::string details = details_of(table); !details.empty()) {
     output.write(fmt::format("      <system-out>{}</system-out>\n", details));
@@ -76,8 +80,7 @@ void write_rows_junit(const RunResult& result, Output& output) {
       R"(name="lockstep{}" tests="{}" failures="{}" errors="{}" time="{}")",
       result.derivation ? ' ' + describe_subject(result) : "",
       result.tables.size() + result.failed_on.size(),
-      std::ranges::count(result.tables, Verdict::mismatch, &TableResult::verdict) +
-          std::ssize(result.failed_on),
+      std::ranges::count_if(result.tables, is_failure) + std::ssize(result.failed_on),
       std::ranges::count_if(result.tables,
                             [](const TableResult& table) { return table.error.has_value(); }),
       in_seconds(result.elapsed));

@@ -35,6 +35,11 @@ void write_causes(const TableResult& table, Output& output) {
                count_of(cause.count, "row"),
                cause.description + output.paint(Colour::dim, setting)});
   }
+  for (const NumericDifferences& each : table.numeric_differences) {
+    if (table.counts.columns_changed.at(each.column) > 1) {
+      lines.add({printable(each.column), "", describe_numeric_differences(each)});
+    }
+  }
   lines.write(output);
 }
 
@@ -43,8 +48,9 @@ void add_difference(const Difference& difference, const TableResult& table, cons
   std::string key = printable(shortened(describe_key(difference, table), kKeyWidth));
   const std::string_view status = describe_status(difference);
   if (difference.kind != DifferenceKind::changed) {
-    const bool lost = difference.kind == DifferenceKind::missing_in_target;
-    lines.add({output.paint(lost ? Colour::red : Colour::green, lost ? "- " : "+ ") + key,
+    const bool is_extra = difference.kind == DifferenceKind::missing_in_source;
+    const char* const sign = difference.kind == DifferenceKind::duplicate_key ? "! " : "- ";
+    lines.add({output.paint(is_extra ? Colour::green : Colour::red, is_extra ? "+ " : sign) + key,
                std::string(describe_kind(difference.kind)) += status});
     return;
   }
@@ -119,7 +125,10 @@ Both<std::string> value_cells(const Both<std::optional<std::string>>& values,
                               const Output& output) {
   const auto text = [&](Side side) { return values[side] ? std::string_view(*values[side]) : ""; };
   const Both<Excerpt> parts = excerpts({text(source_side), text(target_side)}, kValueWidth);
-  const std::string_view quote = needs_quotes(values[0]) || needs_quotes(values[1]) ? "\"" : "";
+  const std::string_view quote = needs_quotes(values[0]) || needs_quotes(values[1]) ||
+                                         needs_escapes({text(source_side), text(target_side)})
+                                     ? "\""
+                                     : "";
   Both<std::string> cells;
   for (const Side side : kSides) {
     const Excerpt& part = parts[side];

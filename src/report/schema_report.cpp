@@ -7,6 +7,9 @@
 #include "base/quantities.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "report/excerpt.h"
+#include "report/markup.h"
+#include "report/rows_markdown.h"
 
 namespace lockstep::inline report {
 namespace {
@@ -31,6 +34,27 @@ std::string explain(const schema::UnmodelledFinding& finding) {
                               "only in the second state"};
   return printable(fmt::format("{} {}: {}", words(finding.kind), finding.object,
                                kTexts.at(static_cast<size_t>(finding.status))));
+}
+
+std::string why_unsafe(const Operation& operation) {
+  std::vector<std::string> hazards;
+  for (const schema::Hazard hazard : operation.hazards) {
+    hazards.push_back(explain(hazard));
+  }
+  return hazards.empty() ? "applications may rely on it" : join(hazards, ", ");
+}
+
+std::string markdown_row_of(const Operation& operation) {
+  constexpr size_t kChangeWidth = 80;
+  const bool has_both = !operation.from.empty() && !operation.to.empty();
+  const std::string safety(to_string(operation.safety()));
+  return markdown_row(
+      {words(operation.type), markdown_code(operation.object),
+       markdown_code(shortened(operation.from, kChangeWidth)) + (has_both ? " → " : "") +
+           markdown_code(shortened(operation.to, kChangeWidth)) +
+           (operation.reason.empty() ? "" : ' ' + markdown_prose(operation.reason)),
+       operation.safety() == Safety::safe ? safety
+                                          : "**" + safety + "**: " + why_unsafe(operation)});
 }
 
 std::string sign_of(const Operation& operation, const Output& output) {
@@ -68,13 +92,9 @@ std::string describe(const Operation& operation, const Output& output) {
     text += "    " + output.paint(Colour::dim, printable(operation.reason)) + '\n';
   }
   if (operation.safety() != Safety::safe) {
-    std::vector<std::string> hazards;
-    for (const schema::Hazard hazard : operation.hazards) {
-      hazards.push_back(explain(hazard));
-    }
-    const std::string why = hazards.empty() ? "applications may rely on it" : join(hazards, ", ");
     const Colour colour = operation.safety() == Safety::destructive ? Colour::red : Colour::yellow;
-    text += fmt::format("    {}: {}\n", output.paint(colour, to_string(operation.safety())), why);
+    text += fmt::format("    {}: {}\n", output.paint(colour, to_string(operation.safety())),
+                        why_unsafe(operation));
   }
   return text;
 }
@@ -150,6 +170,25 @@ void write_plan_text(const Plan& plan, Output& output) {
   output.write(summary(plan) + '\n');
   if (plan.verified) {
     output.write("Verified on scratch: the plan and its reverse both arrive.\n");
+  }
+}
+
+void write_plan_markdown(const Plan& plan, Output& output) {
+  output.write(fmt::format("## Lockstep: {}\n\n{}\n", to_string(plan.verdict()), summary(plan)));
+  output.write(plan.operations.empty()
+                   ? ""
+                   : '\n' + markdown_header({"Operation", "Object", "Change", "Safety"}));
+  for (const Operation& operation : plan.operations) {
+    output.write(markdown_row_of(operation));
+  }
+  output.write(plan.unmodelled.empty() ? "" : "\nNot modelled, so no SQL is planned:\n\n");
+  for (const auto& finding : plan.unmodelled) {
+    output.write("- " + markdown_prose(explain(finding)) + '\n');
+  }
+  write_notices_markdown(plan.notices, output);
+  if (!plan.operations.empty() && !plan.script.empty()) {
+    output.write("\n<details><summary>SQL</summary>\n\n" + markdown_block("sql", plan.script) +
+                 "\n</details>\n");
   }
 }
 

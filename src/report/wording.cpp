@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include <cstdlib>
 #include "base/quantities.h"
 #include "base/text.h"
+#include "rows/row_counts.h"
 #include "value/key.h"
 #include "value/packing.h"
 
@@ -15,7 +17,8 @@ namespace {
 bool fails_only_on_notices(const TableResult& table) {
   return table.verdict == Verdict::mismatch && !table.failed_on.empty() &&
          table.counts.differences() == 0 && !table.has_notice("TABLE_MISSING_IN_TARGET") &&
-         !table.has_notice("COLUMN_MISSING_IN_TARGET");
+         !table.has_notice("COLUMN_MISSING_IN_TARGET") &&
+         (!table.has_notice(kCountsOnly) || table.totals[source_side] == table.totals[target_side]);
 }
 
 std::string describe_agreement(const RunResult& result) {
@@ -24,6 +27,10 @@ std::string describe_agreement(const RunResult& result) {
   }
   const uint64_t total = result.tables.size();
   const bool partial = std::ranges::any_of(result.tables, &TableResult::partial);
+  if (std::ranges::all_of(result.tables,
+                          [](const TableResult& table) { return table.has_notice(kCountsOnly); })) {
+    return "The counts match. No row was compared.";
+  }
   return fmt::format(
       "{}{}.", total == 1 ? "The table matches" : "All " + count_of(total, "table") + " match",
       partial ? " in the rows that were read" : "");
@@ -56,10 +63,8 @@ std::string table_heading(const TableResult& table) {
 }
 
 std::string_view describe_kind(DifferenceKind kind) {
-  if (kind == DifferenceKind::changed) {
-    return "changed";
-  }
-  return kind == DifferenceKind::missing_in_target ? "missing in target" : "missing in source";
+  constexpr std::array kWords{"missing in target", "missing in source", "changed", "duplicate key"};
+  return kWords.at(static_cast<size_t>(kind));
 }
 
 std::string_view describe_status(const Difference& difference) {
@@ -83,6 +88,7 @@ std::string describe_counts(const Counts& counts) {
   add(counts.changed, describe_kind(DifferenceKind::changed));
   add(counts.missing_in_target, describe_kind(DifferenceKind::missing_in_target));
   add(counts.missing_in_source, describe_kind(DifferenceKind::missing_in_source));
+  add(counts.duplicate_keys, counts.duplicate_keys == 1 ? "duplicate key" : "duplicate keys");
   add(counts.unsettled, "unsettled");
   add(counts.within_tolerance, "within tolerance");
   add(counts.in_flight, "in flight");
@@ -98,6 +104,7 @@ std::string describe_remarks(const TableResult& table) {
   };
   add(table.error.has_value(), table.error ? table.error->code() : "");
   add(true, describe_counts(table.counts));
+  add(table.accepted, "accepted");
   add(table.lag_seen.count() > 0, "lag " + format_duration(table.lag_seen));
   add(table.has_notice("TABLE_MISSING_IN_TARGET"), "table missing in target");
   add(table.has_notice("COLUMN_MISSING_IN_TARGET"), "columns missing in target");
@@ -107,6 +114,18 @@ std::string describe_remarks(const TableResult& table) {
   add(table.partial, table.has_notice("NOT_CURRENT") ? "not current" : "partial");
   add(!table.has_snapshot && !table.error, "read without a snapshot");
   return join(parts, "; ");
+}
+
+std::string describe_numeric_differences(const NumericDifferences& differences) {
+  const auto shown = [](const std::string& number) {
+    constexpr size_t kLongestExact = 24;
+    const std::string sign = number.starts_with('-') || number == "0" ? "" : "+";
+    return sign + (number.size() > kLongestExact
+                       ? fmt::format("{:.6g}", std::strtod(number.c_str(), nullptr))
+                       : number);
+  };
+  return fmt::format("the target is off by {} in all, and by {} at most", shown(differences.sum),
+                     shown(differences.largest));
 }
 
 std::string describe_rows(const TableResult& table) {
@@ -134,7 +153,8 @@ std::string describe_outcome(const RunResult& result) {
                          : fails + ", although no compared row differs.";
   }
   return describe_disagreement(result.tables.size(), differing, undecided) +
-         (codes.empty() ? "" : ' ' + fails + '.');
+         (codes.empty() ? "" : ' ' + fails + '.') +
+         (result.is_accepted() ? " No more rows differ than are allowed." : "");
 }
 
 std::string describe_following(const RunResult& result) {

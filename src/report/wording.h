@@ -17,6 +17,9 @@ std::string describe_counts(const Counts& counts);
 // The counts, and whatever else qualifies the verdict.
 std::string describe_remarks(const TableResult& table);
 
+// "the target is off by +12.5 in all, and by +10 at most".
+std::string describe_numeric_differences(const NumericDifferences& differences);
+
 // "1,000 rows", or "1,000 / 999 rows".
 std::string describe_rows(const TableResult& table);
 

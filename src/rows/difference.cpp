@@ -7,10 +7,8 @@
 namespace lockstep::inline rows {
 
 std::string_view to_string(DifferenceKind kind) {
-  if (kind == DifferenceKind::changed) {
-    return "changed";
-  }
-  return kind == DifferenceKind::missing_in_target ? "missing_in_target" : "missing_in_source";
+  constexpr std::array kNames{"missing_in_target", "missing_in_source", "changed", "duplicate_key"};
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 std::string Difference::shown_key(Side side) const {

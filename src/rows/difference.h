@@ -6,13 +6,23 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
 #include "rows/side.h"
 #include "value/hash.h"
 #include "value/value.h"
 
 namespace lockstep::inline rows {
 
-enum class DifferenceKind : uint8_t { missing_in_target, missing_in_source, changed };
+enum class DifferenceKind : uint8_t {
+  missing_in_target,
+  missing_in_source,
+  changed,
+  duplicate_key
+};
+
+inline constexpr std::array kDifferenceKinds{
+    DifferenceKind::missing_in_target, DifferenceKind::missing_in_source, DifferenceKind::changed,
+    DifferenceKind::duplicate_key};
 
 std::string_view to_string(DifferenceKind kind);
 

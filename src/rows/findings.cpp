@@ -34,9 +34,7 @@ Findings::Findings(const Plan& plan, const Workspace& workspace)
 void Findings::add_unpaired(Side side, std::string_view key, std::string_view raw_key,
                             Hash128 row_hash) {
   ++counts_.of(only_in(side));
-  if (side == source_side) {
-    causes_.add_missing_in_target(key);
-  }
+  causes_.add_unpaired(side, key);
   if (list_->wants(key)) {
     Difference difference{.kind = only_in(side), .key = std::string(key)};
     difference.raw_keys[side] = raw_key.empty() ? decode_key(key) : std::string(raw_key);
@@ -87,11 +85,18 @@ Difference Findings::describe(DifferenceKind kind, std::string_view key, const B
     FieldDifference& field = difference.fields.emplace_back(
         FieldDifference{.column = column.name(), .has_values = shows(column)});
     if (field.has_values) {
-      field.values = {to_optional_text(rows[source_side][change.column]),
-                      to_optional_text(rows[target_side][change.column])};
+      const Both<Value> shown = column.shown(
+          {rows[source_side][change.column], rows[target_side][change.column]}, change.canonical);
+      field.values = {to_optional_text(shown[source_side]), to_optional_text(shown[target_side])};
     }
   }
   return difference;
+}
+
+void Findings::add_duplicate(std::string_view key, const Both<bool>& is_duplicated) {
+  ++counts_.duplicate_keys;
+  causes_.add_duplicate(key, is_duplicated);
+  list_->add({.kind = DifferenceKind::duplicate_key, .key = std::string(key)});
 }
 
 void Findings::add_candidate(const Difference& candidate) {
@@ -128,6 +133,10 @@ bool Findings::add_rechecked(const RecheckedRow& rechecked, Motion motion) {
   const Difference& earlier = rechecked.earlier;
   const Both<Row>& rows = rechecked.rows;
   const std::optional<DifferenceKind> kind = rechecked.kind();
+  if (kind == DifferenceKind::duplicate_key) {
+    add_duplicate(earlier.key, rechecked.is_duplicated);
+    return true;
+  }
   if (!rechecked.is_conclusive) {
     add_unproved(earlier);
     return true;
@@ -186,6 +195,7 @@ void Findings::finish(TableResult& result) {
   }
   result.counts = counts_;
   result.causes = causes_.causes(target_facts_);
+  result.numeric_differences = causes_.numeric_differences();
   result.for_each_difference = [list = list_](const DifferenceVisitor& visit) {
     list->for_each(visit);
   };

@@ -25,6 +25,9 @@ class Findings {
   // Compares the rows, and records a difference if there is one.
   RowComparer::Outcome add_pair(std::string_view key, const Both<Row>& rows);
 
+  // The key's rows are not compared, since nothing says which to pair.
+  void add_duplicate(std::string_view key, const Both<bool>& is_duplicated);
+
   // Without a key: `side` has `copies` more of this row than the other.
   void add_surplus(Side side, Row row, uint64_t copies, bool is_unsettled = false);
 
@@ -42,6 +45,8 @@ class Findings {
 
   // Returns whether the key still differs, as far as is proved.
   bool add_rechecked(const RecheckedRow& rechecked, Motion motion);
+
+  const KeyTwins& key_twins() const { return causes_.key_twins(); }
 
   void add_tolerated(uint64_t rows) { counts_.within_tolerance += rows; }
 

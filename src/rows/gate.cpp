@@ -45,6 +45,7 @@ void Gate::judge(TableResult& table) const {
   table.failed_on = given_in(table.notices);
   if (!table.failed_on.empty()) {
     table.verdict = std::max(table.verdict, Verdict::mismatch);
+    table.accepted = false;
   }
 }
 

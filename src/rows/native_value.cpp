@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "value/collections.h"
 #include "value/reading.h"
+#include "value/syntax.h"
 #include "value/temporal.h"
 
 namespace lockstep::inline rows {
@@ -66,6 +68,11 @@ bool is_decimal_array(const ColumnType& type) {
   return type.element && type.element->kind == Kind::decimal;
 }
 
+bool have_one_element_syntax(const ColumnType& source, const ColumnType& target) {
+  return source.element && target.element && !source.dynamic &&
+         source.element->syntax != Syntax::none && source.element->syntax == target.element->syntax;
+}
+
 // The settings that loosen a comparison must not alter what is written, except to fit the target.
 Form writing_form(const PlannedColumn& column, bool is_key) {
   Form form = column.forms[source_side];
@@ -123,11 +130,15 @@ TargetValue::TargetValue(const PlannedColumn& column, bool is_key)
       canonicalize_(writing_form(column, is_key)) {}
 
 Value TargetValue::operator()(const Value& source) {
+  if (canonicalize_.form().syntax != Syntax::none) {
+    return in_syntax(source);
+  }
   const Family family = canonicalize_.form().family;
   const bool keeps_spelling =
       ((family == Family::json || family == Family::array) && target_.kind != Kind::array &&
        source.tag == Tag::text) ||
       target_.kind == Kind::bits || (is_decimal_array(source_) && is_decimal_array(target_)) ||
+      have_one_element_syntax(source_, target_) ||
       (source_.dynamic && target_.dynamic && zone_.is_utc() &&
        canonicalize_.form().zone.is_utc()) ||
       (family == Family::binary && target_.kind == Kind::text && source.tag == Tag::text);
@@ -148,6 +159,17 @@ Value TargetValue::operator()(const Value& source) {
   const bool is_text =
       canonical.tag == Tag::json || (canonical.tag == Tag::binary && target_.kind == Kind::text);
   return is_text ? Value::of_text(canonical.bytes) : canonical;
+}
+
+// What the canonical form drops is kept where it can be: '1 day' for '24:00:00', and a set's order.
+Value TargetValue::in_syntax(const Value& source) {
+  if (source.tag == Tag::text && source_.syntax == target_.syntax && !source_.dynamic) {
+    return source;
+  }
+  if (source.tag == Tag::text && source_.syntax == Syntax::set && target_.syntax != Syntax::set) {
+    return Value::of_text(storage_ = write_json_strings(read_set(source.bytes)));
+  }
+  return spelt_for(target_, canonicalize_.form().syntax, canonicalize_(source), storage_);
 }
 
 bool TargetValue::moves_skipped_time(const Value& source) const {

@@ -27,6 +27,7 @@ class TargetValue {
   bool moves_skipped_time(const Value& source) const;
 
  private:
+  Value in_syntax(const Value& source);
   Value from_number(const Value& canonical);
   Value from_moment(Value canonical) const;
 

@@ -25,6 +25,40 @@ Strategy parse_strategy(std::string_view name) {
   throw make_error("INVALID_OPTION", "'{}' is not one of auto, stream, pushdown", name);
 }
 
+bool parse_duplicate_keys(std::string_view name) {
+  if (name != "refuse" && name != "report") {
+    throw make_error("INVALID_OPTION", "'{}' is neither refuse nor report", name);
+  }
+  return name == "report";
+}
+
+bool is_allowed(std::string_view allowance, uint64_t differences, uint64_t rows) {
+  const bool is_share = allowance.ends_with('%');
+  std::optional<Decimal> most =
+      Decimal::parse(trim(allowance.substr(0, allowance.size() - (is_share ? 1 : 0))));
+  if (!most || most->negative || !is_moderate(*most) ||
+      (is_share ? compare_magnitudes(*most, *Decimal::parse("100")) > 0 : !most->is_whole())) {
+    throw make_error("INVALID_OPTION", "'{}' is neither a count nor a percentage such as 0.5%",
+                     allowance);
+  }
+  if (is_share) {
+    most = multiply(*most, *Decimal::parse(fmt::format("{}e-2", rows)));
+  }
+  return compare_magnitudes(*Decimal::parse(std::to_string(differences)), *most) <= 0;
+}
+
+Relation CompareOptions::relation(Side side) const {
+  Relation own = relations[side];
+  for (const auto& [name, field] : fields) {
+    if (!field.expressions[side].empty()) {
+      own.expressions.push_back({side == target_side && !field.target.empty() ? field.target : name,
+                                 field.expressions[side],
+                                 fields_are_optional || field.is_optional});
+    }
+  }
+  return own;
+}
+
 ValueSettings FieldOptions::over(const ValueSettings& table) const {
   return {
       .trim_strings = trim_strings.value_or(table.trim_strings),
@@ -33,6 +67,7 @@ ValueSettings FieldOptions::over(const ValueSettings& table) const {
       .numeric_scale = numeric_scale ? numeric_scale : table.numeric_scale,
       .timestamp_precision = timestamp_precision ? timestamp_precision : table.timestamp_precision,
       .round_timestamps = round_timestamps.value_or(table.round_timestamps),
+      .ignore_case = ignore_case.value_or(table.ignore_case),
   };
 }
 
@@ -59,7 +94,11 @@ void validate_key_field(const std::string& column, const FieldOptions& field,
                      "by key; choose another key",
                      column);
   }
-  if (!field.tolerance.empty() && !options.fields_are_optional) {
+  if (field.ignore_case.value_or(false) && !options.fields_are_optional && !field.is_optional) {
+    throw make_error("KEY_IDENTITY_IS_STRICT",
+                     "the key column '{}' matches exactly; fold its case in an expression", column);
+  }
+  if (!field.tolerance.empty() && !options.fields_are_optional && !field.is_optional) {
     throw make_error("KEY_IDENTITY_IS_STRICT",
                      "the key column '{}' matches exactly and takes no tolerance", column);
   }
@@ -81,6 +120,12 @@ void validate(const CompareOptions& options) {
     if (std::ranges::find(options.key, name) != options.key.end()) {
       validate_key_field(name, field, options);
     }
+  }
+  if (!options.float_tolerance.empty()) {
+    [[maybe_unused]] const Tolerance readable(options.float_tolerance);
+  }
+  if (!options.allowed_mismatches.empty()) {
+    is_allowed(options.allowed_mismatches, 0, 0);
   }
   if (!options.watermark_overlap.empty()) {
     parse_duration(options.watermark_overlap);

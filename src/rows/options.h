@@ -31,18 +31,27 @@ std::string_view to_string(Strategy strategy);
 // Throws INVALID_OPTION.
 Strategy parse_strategy(std::string_view name);
 
+// Whether it is "report", and not "refuse". Throws INVALID_OPTION.
+bool parse_duplicate_keys(std::string_view name);
+
+// Whether so many differences among `rows` are within "10" or "0.5%". Throws INVALID_OPTION.
+bool is_allowed(std::string_view allowance, uint64_t differences, uint64_t rows);
+
 // What is declared for one column. A setting that is unset is the table's.
 struct FieldOptions {
   std::string target;  // The target column's name, where it is another.
   bool exclude = false;
-  bool sensitive = false;  // Compared, but its values are never reported.
+  bool sensitive = false;    // Compared, but its values are never reported.
+  bool is_optional = false;  // A table need not have the column.
   std::string tolerance;
+  Both<std::string> expressions;  // SQL in place of the column.
   std::optional<bool> trim_strings;
   std::optional<bool> empty_is_null;
   std::optional<bool> zero_date_is_null;
   std::optional<int> numeric_scale;
   std::optional<int> timestamp_precision;
   std::optional<bool> round_timestamps;
+  std::optional<bool> ignore_case;
 
   ValueSettings over(const ValueSettings& table) const;
 
@@ -63,6 +72,11 @@ struct CompareOptions {
 
   // Set where one list of fields serves several tables, so that a table need not have them all.
   bool fields_are_optional = false;
+  std::string float_tolerance;  // For each float column that has none of its own.
+
+  bool reports_duplicates = false;  // As differences, where they would be refused.
+  bool counts_only = false;
+  std::string allowed_mismatches;  // A count, or a percentage of the source's rows.
 
   Strategy strategy = Strategy::automatic;
   uint64_t page_size = 0;            // Zero reads a table in one statement.
@@ -78,6 +92,9 @@ struct CompareOptions {
 
   // Of the comparison whose keys are being looked at again.
   std::optional<ComparedScope> compared_scope;
+
+  // With the expressions of the fields.
+  Relation relation(Side side) const;
 };
 
 // A filter that demands both. Either may be empty.

@@ -5,10 +5,8 @@
 namespace lockstep::inline rows {
 
 uint64_t& Counts::of(DifferenceKind kind) {
-  if (kind == DifferenceKind::changed) {
-    return changed;
-  }
-  return kind == DifferenceKind::missing_in_target ? missing_in_target : missing_in_source;
+  return *std::array{&missing_in_target, &missing_in_source, &changed, &duplicate_keys}.at(
+      static_cast<size_t>(kind));
 }
 
 // What was counted before the error is dropped: nobody should act on half a comparison.
@@ -42,6 +40,7 @@ void TableResult::limit_listing(std::optional<uint64_t> limit) {
 }
 
 void TableResult::withhold_values() {
+  numeric_differences.clear();
   for (Cause& cause : causes) {
     cause.example = {};
   }
@@ -80,6 +79,13 @@ Verdict RunResult::verdict() const {
   }
   return std::max(std::ranges::max_element(tables, {}, &TableResult::verdict)->verdict,
                   failed_on.empty() ? Verdict::match : Verdict::mismatch);
+}
+
+bool RunResult::is_accepted() const {
+  return verdict() == Verdict::mismatch && failed_on.empty() &&
+         std::ranges::all_of(tables, [](const TableResult& table) {
+           return table.verdict == Verdict::match || table.accepted;
+         });
 }
 
 std::optional<Error> RunResult::error() const {

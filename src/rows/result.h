@@ -27,6 +27,13 @@ struct Cause {
   FieldDifference example;
 };
 
+// How far a column's numbers are off, each as the target's less the source's.
+struct NumericDifferences {
+  std::string column;
+  std::string sum;
+  std::string largest;
+};
+
 struct Counts {
   uint64_t missing_in_target = 0;
   uint64_t missing_in_source = 0;
@@ -34,11 +41,12 @@ struct Counts {
   uint64_t within_tolerance = 0;
   uint64_t in_flight = 0;
   uint64_t unsettled = 0;
+  uint64_t duplicate_keys = 0;
   std::map<std::string, uint64_t> columns_changed;
 
   uint64_t& of(DifferenceKind kind);
   uint64_t differences() const {
-    return missing_in_target + missing_in_source + changed + unsettled;
+    return missing_in_target + missing_in_source + changed + unsettled + duplicate_keys;
   }
 };
 
@@ -62,6 +70,7 @@ struct TableResult {
   Strategy strategy = Strategy::stream;
   bool has_snapshot = true;
   bool partial = false;
+  bool accepted = false;  // A mismatch, but of no more rows than are allowed.
 
   Both<Totals> totals;
   Counts counts;
@@ -69,6 +78,7 @@ struct TableResult {
   std::vector<std::string> failed_on;      // The codes of the notices that make it a mismatch.
   std::vector<std::string> unused_fields;  // Optional ones that fit no column.
   std::vector<Cause> causes;
+  std::vector<NumericDifferences> numeric_differences;
   std::chrono::milliseconds elapsed{0};
   std::chrono::milliseconds waited{0};    // The part of that in which it only waited for a replica.
   std::chrono::milliseconds lag_seen{0};  // The longest that a row was seen to be on its way.
@@ -136,6 +146,9 @@ struct RunResult {
   std::chrono::milliseconds elapsed{0};
 
   Verdict verdict() const;
+
+  // Whether it is a mismatch only by differences that are allowed.
+  bool is_accepted() const;
 
   // The first error of those that decided the verdict.
   std::optional<Error> error() const;

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "value/reading.h"
 
 namespace lockstep::inline rows {
 namespace {
@@ -14,7 +15,8 @@ bool compares_with_itself(const Plan& plan) {
   return (!source.query.empty() || source.name == target.name) && source.query == target.query &&
          trim(source.filter) == trim(target.filter) &&
          std::ranges::all_of(plan.columns, [](const PlannedColumn& column) {
-           return column.columns[source_side]->name == column.columns[target_side]->name;
+           const auto [left, right] = column.columns;
+           return left->name == right->name && left->expression == right->expression;
          });
 }
 
@@ -72,6 +74,9 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
     : connections_(connections), options_(options), workspace_(workspace), stop_(workspace.stop) {
   open_tables();
   plan_ = fit_and_plan(tables_, options, workspace.with_values);
+  for (const Side side : kSides) {
+    on_side(side, [this](Side each) { doubt_bare_hex(each); });
+  }
   if (options.compared_scope) {
     confirm_scope(plan_, *options.compared_scope);
   }
@@ -87,7 +92,7 @@ Snapshots::Snapshots(const Connections& connections, const CompareOptions& optio
 void Snapshots::open_tables() {
   const auto open = [&](Side side) {
     source(side).set_stop(stop_.token());
-    tables_[side] = source(side).open(options_.relations[side]);
+    tables_[side] = source(side).open(options_.relation(side));
   };
   if (!source(source_side).is_pooled() || !source(target_side).is_pooled()) {
     on_both(open);
@@ -96,6 +101,30 @@ void Snapshots::open_tables() {
   const std::scoped_lock lock(workspace_.shared->pooled_opening);
   for (const Side side : kSides) {
     on_side(side, open);
+  }
+}
+
+// A file's cell such as 00ff is hex, unless the bytes that it faces are themselves such digits.
+void Snapshots::doubt_bare_hex(Side side) {
+  constexpr uint64_t kSampledRows = 200;
+  for (const PlannedColumn& planned : plan_.columns) {
+    const Column* const cell = planned.columns[opposite(side)];
+    if (!cell->may_be_hex || cell->type.kind != Kind::binary) {
+      continue;
+    }
+    Select sample{
+        .table = &tables_[side], .columns = {planned.columns[side]}, .limit = kSampledRows};
+    if (const Connection* const connection = source(side).sql()) {
+      sample.conditions = {"NOT (" + connection->dialect().is_null(*planned.columns[side]) + ')'};
+    }
+    std::optional<bool> are_digits;
+    source(side).read(sample, [&](Row row) {
+      if (!row[0].bytes.empty()) {
+        are_digits = are_digits.value_or(true) && read_bare_hex(row[0].bytes);
+      }
+    });
+    std::vector<Column>& cells = tables_[opposite(side)].columns;
+    cells[cell - cells.data()].may_be_hex = !are_digits.value_or(false);
   }
 }
 

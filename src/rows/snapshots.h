@@ -59,6 +59,7 @@ class Snapshots {
   class Pace;
 
   void open_tables();
+  void doubt_bare_hex(Side side);
 
   const Connections& connections_;
   const CompareOptions& options_;

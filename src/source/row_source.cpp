@@ -37,8 +37,8 @@ void RowSource::look_up(const Select& select, const std::vector<const Column*>& 
 
 Error no_sql_error() {
   return make_error("NO_SQL",
-                    "a CSV file is read whole and takes no filter, query or watermark; filter "
-                    "the other side alone, with --source-where or --target-where");
+                    "a file is read whole and takes no filter, query, expression or watermark; use "
+                    "one on the other side alone, as with --source-where or --target-where");
 }
 
 }  // namespace lockstep::inline source

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "base/verdict.h"
 #include "value/type.h"
 
@@ -20,11 +21,31 @@ struct TableName {
 // The store and the migration history, which no comparison covers.
 bool is_own_table(const std::string& name);
 
+struct Table;
+
+// A user's SQL, which stands in place of a column or adds one.
+struct Expression {
+  std::string column;
+  std::string sql;
+  bool is_optional = false;  // It is only for a table that has the column.
+};
+
 // What one side of a comparison reads: a table or view, or else a query.
 struct Relation {
   TableName name;
   std::string query;
-  std::string filter;  // A condition in the engine's SQL.
+  std::string filter;                            // A condition in the engine's SQL.
+  std::map<std::string, std::string> variables;  // The texts that ${NAME} stands for in those two.
+  std::vector<Expression> expressions;
+
+  std::vector<Expression> expressions_for(const Table& table) const;
+};
+
+// When a column is compared. Those that are only the names of folders may be left out.
+enum class Need {
+  always,
+  if_faced,          // If the other side has such a column.
+  if_faced_by_data,  // And if that one has not this need too.
 };
 
 struct Column {
@@ -39,12 +60,15 @@ struct Column {
 
   // It can hold only some texts: the labels of an enum, or the characters of a small set.
   bool limited_text = false;
+  // Of a text file: where it faces bytes, its cells are their hex.
+  bool may_be_hex = false;
+  Need need = Need::always;
   // The name of its character set, if it can hold bytes that are no character. See stray_bytes.h.
   std::string stray_charset;
   // The engine's own number for the way that it reads this column.
   uint32_t wire_type = 0;
 
-  // SQL that stands in place of the name, for a column that Lockstep derives.
+  // SQL that stands in place of the name, for a column that Lockstep or the user derives.
   std::string expression;
 };
 
@@ -56,6 +80,9 @@ struct Index {
   // The engine guarantees that uniqueness for all rows that a scan returns, NULLs aside.
   bool enforced = false;
 };
+
+// The name of the type of a column that is read from the names of folders.
+inline constexpr const char* kPartitionType = "partition";
 
 // The notice that a text file's column holds values such as 1,5 or 03/04/2024.
 inline constexpr const char* kLocalSpelling = "LOCAL_SPELLING";
@@ -85,6 +112,9 @@ struct Table {
     }
     return nullptr;
   }
+
+  // The same, but failing that in any letter case.
+  const Column* find_loosely(const std::string& name) const;
 };
 
 struct CatalogEntry {

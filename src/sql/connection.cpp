@@ -1,10 +1,12 @@
 #include "sql/connection.h"
 
+#include <algorithm>
 #include "base/text.h"
 #include "source/engine.h"
 #include "sql/keyed_lookup.h"
 #include "sql/page_walk.h"
 #include "sql/repair_target.h"
+#include "sql/variables.h"
 
 namespace lockstep::inline sql {
 namespace {
@@ -19,6 +21,49 @@ void check_user_sql(Connection& connection, std::string_view what, const std::st
   }
 }
 
+std::string with_values(const std::string& sql, const Relation& relation, const Dialect& dialect) {
+  return relation.variables.empty() ? sql : bind_variables(sql, [&](const std::string& name) {
+    const auto value = relation.variables.find(name);
+    return value == relation.variables.end()
+               ? std::nullopt
+               : std::optional(dialect.literal({.type = {.kind = Kind::text}},
+                                               Value::of_text(value->second)));
+  });
+}
+
+// It is checked as a filter is, and so can be neither an aggregate nor a set of rows.
+Column describe_expression(Connection& connection, const Relation& relation,
+                           const Expression& expression) {
+  const std::string from = " FROM " + connection.dialect().from_item(relation);
+  const std::string enclosed = parenthesized(expression.sql);
+  check_user_sql(connection,
+                 fmt::format("the expression for '{}' must be one value", expression.column),
+                 fmt::format("SELECT 1{} WHERE {}\n IS NULL", from, expression.sql),
+                 fmt::format("SELECT 1{} WHERE {} IS NULL", from, enclosed));
+  Column column =
+      connection.begin_snapshot({.query = "SELECT " + enclosed + " AS lockstep_value" + from})
+          .columns.at(0);
+  connection.end_snapshot();
+  column.name = expression.column;
+  column.nullable = true;
+  column.expression = enclosed;
+  return column;
+}
+
+// An index on the column still names the key, but no longer keeps it unique.
+void put_in_place(Column derived, Table& table) {
+  const Column* const own = table.find_loosely(derived.name);
+  if (own == nullptr) {
+    table.columns.push_back(std::move(derived));
+    return;
+  }
+  for (Index& index : table.indexes) {
+    index.enforced = index.enforced && std::ranges::count(index.columns, own->name) == 0;
+  }
+  derived.name = own->name;
+  table.columns[own - table.columns.data()] = std::move(derived);
+}
+
 }  // namespace
 
 RepairTarget Connection::repair_target(const Table& /*table*/) { throw repair_unsupported_error(); }
@@ -29,7 +74,8 @@ Error repair_unsupported_error() {
 }
 
 Table Connection::open(Relation relation) {
-  relation.query = trim(trim_end(trim(relation.query), ';'));
+  relation.filter = with_values(relation.filter, relation, dialect());
+  relation.query = trim(trim_end(trim(with_values(relation.query, relation, dialect())), ';'));
   const std::string select = "SELECT 1 FROM " + dialect().from_item(relation);
   if (!relation.query.empty()) {
     check_user_sql(*this, "the query must be one SELECT", relation.query, select);
@@ -38,7 +84,21 @@ Table Connection::open(Relation relation) {
     check_user_sql(*this, "the filter must be one condition", select + " WHERE " + relation.filter,
                    select + " WHERE " + parenthesized(relation.filter));
   }
-  return begin_snapshot(relation);
+  Table table = begin_snapshot(relation);
+  std::vector<Column> derived;
+  for (const Expression& expression : relation.expressions_for(table)) {
+    if (derived.empty()) {
+      end_snapshot();
+    }
+    derived.push_back(describe_expression(*this, relation, expression));
+  }
+  if (!derived.empty()) {
+    table = begin_snapshot(relation);
+  }
+  for (Column& column : derived) {
+    put_in_place(std::move(column), table);
+  }
+  return table;
 }
 
 void Connection::read_in_pages(const Select& select, size_t key_size, uint64_t page_size,

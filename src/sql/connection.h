@@ -17,8 +17,8 @@ struct RepairTarget;
 // describes and reads; lookups, pages and the checks of a user's SQL are built from those.
 class Connection : public RowSource {
  public:
-  // Makes sure first that the user's query and filter are no more than that: text that parses both
-  // bare and in parentheses cannot close a parenthesis or start another statement.
+  // Makes sure first that the user's query, filter and expressions are no more than that: text that
+  // parses both bare and in parentheses cannot close a parenthesis or start another statement.
   Table open(Relation relation) final;
   void read_in_pages(const Select& select, size_t key_size, uint64_t page_size,
                      const RowHandler& handler) final;

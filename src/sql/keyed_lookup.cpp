@@ -50,7 +50,8 @@ size_t batch_size(std::span<const std::string> raw_keys, size_t most_keys) {
 
 bool has_index_on(const Table& table, const std::vector<const Column*>& key) {
   const auto in_key = [&](const std::string& name) {
-    return std::ranges::find(key, name, &Column::name) != key.end();
+    const auto column = std::ranges::find(key, name, &Column::name);
+    return column != key.end() && (*column)->expression.empty();
   };
   return std::ranges::any_of(table.indexes, [&](const Index& index) {
     const auto leading = static_cast<size_t>(std::ranges::find_if_not(index.columns, in_key) -

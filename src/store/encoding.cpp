@@ -113,6 +113,11 @@ void read_summary(const Json& json, TableResult& table) {
   for (const auto& [name, member] : kCounters) {
     table.counts.*member = json.at(name);
   }
+  table.counts.duplicate_keys = json.value("duplicate_keys", uint64_t{0});
+  table.accepted = json.value("accepted", false);
+  for (const Json& each : json.value("numeric_differences", Json::array())) {
+    table.numeric_differences.push_back({each.at(0), each.at(1), each.at(2)});
+  }
   json.at("columns_changed").get_to(table.counts.columns_changed);
   read_notices(json, table);
   for (const Json& cause : json.at("causes")) {
@@ -144,8 +149,14 @@ std::string encode_summary(const TableResult& table) {
       .member("has_snapshot", table.has_snapshot)
       .member("partial", table.partial)
       .member("milliseconds", table.elapsed.count())
-      .member("lag_milliseconds", table.lag_seen.count());
-  write_notices(table, json);
+      .member("lag_milliseconds", table.lag_seen.count())
+      .member("duplicate_keys", table.counts.duplicate_keys)
+      .member("accepted", table.accepted);
+  json.key("numeric_differences").begin_array();
+  for (const auto& [column, sum, largest] : table.numeric_differences) {
+    json.value(std::vector{column, sum, largest});
+  }
+  write_notices(table, json.end_array());
   for (const auto& [name, member] : kCounters) {
     json.member(name, table.counts.*member);
   }

@@ -17,8 +17,6 @@ constexpr size_t kLargestInsert = size_t{256} << 10;
 constexpr uint64_t kRowsPerRead = 2000;
 constexpr int64_t kLargestPage = int64_t{2} << 20;
 constexpr size_t kRowsPerUpdate = 500;
-constexpr std::array kKinds{DifferenceKind::missing_in_target, DifferenceKind::missing_in_source,
-                            DifferenceKind::changed};
 
 constexpr const char* kColumns =
     "ordinal, kind, is_open, is_unsettled, fields, packed_identity, packed_source_key, "
@@ -87,9 +85,9 @@ Value raw_key_unless_usual(const std::string& raw_key, const std::string& identi
 }
 
 StoredMismatch read_mismatch(const Record& record) {
-  const auto* kind =
-      std::ranges::find(kKinds, record.text(1), [](DifferenceKind k) { return to_string(k); });
-  if (kind == kKinds.end()) {
+  const auto* kind = std::ranges::find(kDifferenceKinds, record.text(1),
+                                       [](DifferenceKind k) { return to_string(k); });
+  if (kind == kDifferenceKinds.end()) {
     throw make_error("DAMAGED_DATA", "the store holds a mismatch of no known kind");
   }
   const std::string identity = record.text(5);
@@ -104,7 +102,7 @@ StoredMismatch read_mismatch(const Record& record) {
       .unsettled = record.integer(3) == 1,
       .resolved = record.integer(2) == 0};
   for (const Side side : kSides) {
-    if (*kind != only_in(opposite(side))) {
+    if (*kind == DifferenceKind::changed || *kind == only_in(side)) {
       difference.raw_keys[side] = record.cells[6 + side].value_or(identity);
     }
   }
@@ -115,7 +113,7 @@ StoredMismatch read_mismatch(const Record& record) {
 std::vector<std::string> ranges_of(const MismatchFilter& filter) {
   std::vector<std::string> ranges;
   for (const bool is_open : {true, false}) {
-    for (const DifferenceKind kind : kKinds) {
+    for (const DifferenceKind kind : kDifferenceKinds) {
       if (filter.is_open.value_or(is_open) != is_open || filter.kind.value_or(kind) != kind) {
         continue;
       }

@@ -5,7 +5,11 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/unicode.h"
+#include "value/collections.h"
+#include "value/duration.h"
 #include "value/reading.h"
+#include "value/syntax.h"
 #include "value/temporal.h"
 
 namespace lockstep::inline value {
@@ -29,7 +33,8 @@ unsigned unchanged_tags(const Form& form) {
   };
   const auto when = [](bool condition, Tag tag) { return condition ? bit(tag) : 0; };
   const bool plain_text = !form.strip_padding && !form.strip_zeros && !settings.trim_strings &&
-                          !settings.empty_is_null && !reads_numbers(form) && !reads_times(form);
+                          !settings.empty_is_null && !settings.ignore_case &&
+                          !reads_numbers(form) && !reads_times(form);
   return bit(Tag::null) |
          when(is(Family::number) && settings.numeric_scale.value_or(0) >= 0, Tag::integer) |
          when(is(Family::text) && plain_text && !settings.zero_date_is_null, Tag::text) |
@@ -76,6 +81,9 @@ Value Canonicalizer::convert(const Value& value) {
   }
   if (value.tag == Tag::binary && value.bytes.empty() && form_.settings.empty_is_null) {
     return {};
+  }
+  if (value.tag == Tag::binary && form_.family >= Family::address) {
+    return read_in_syntax(value);
   }
   if (form_.family == Family::text || form_.family == Family::json ||
       form_.family == Family::array) {
@@ -132,14 +140,20 @@ Value Canonicalizer::from_text(std::string_view text) {
     }
     case Family::time: {
       const auto read = read_time(text);
-      return read ? clipped(*read) : unread;
+      return read ? clipped(*read) : (contains(text, "P") ? read_in_syntax(unread) : unread);
     }
     case Family::uuid:
       return read_uuid(text, storage_).value_or(unread);
     case Family::json:
-      return read_json(text);
+      return form_.syntax == Syntax::hstore ? read_in_syntax(unread) : read_json(text);
     case Family::array:
       return read_array(text);
+    case Family::set:
+      return read_members(text);
+    case Family::duration:
+    case Family::address:
+    case Family::geometry:
+      return read_in_syntax(unread);
     case Family::natural:
     case Family::text:
       break;
@@ -153,12 +167,51 @@ Value Canonicalizer::read_untyped(std::string_view text) {
   }
   const std::optional<Value> time = reads_times(form_) ? read_moment_or_time(text) : std::nullopt;
   if (!time || time->tag == Tag::date) {  // No setting changes a day.
-    return Value::of_text(text);
+    return plain_text(text);
   }
   if (time->is_moment()) {
     return moment(*time);
   }
   return form_.settings.timestamp_precision ? clipped(*time) : Value::of_text(text);
+}
+
+Value Canonicalizer::plain_text(std::string_view text) {
+  if (!form_.settings.ignore_case) {
+    return Value::of_text(text);
+  }
+  fold_case(text, folded_);
+  return Value::of_text(folded_);
+}
+
+Value Canonicalizer::read_in_syntax(const Value& value) {
+  if (form_.family == Family::json) {
+    const bool is_json = form_.notation == ArrayNotation::json || value.bytes.starts_with('{');
+    const std::optional<std::string> json = is_json ? std::nullopt : hstore_to_json(value.bytes);
+    return read_json(json ? storage_ = *json : value.bytes);
+  }
+  if (form_.family >= Family::address) {
+    return canonical_in(form_.syntax, value, storage_).value_or(value);
+  }
+  std::optional<Duration> duration = read_duration(value.bytes);
+  if (!duration) {
+    return value;
+  }
+  duration->time = clipped(duration->time);
+  return duration->to_value(storage_);
+}
+
+// An array that faces a set has no order either.
+Value Canonicalizer::read_members(std::string_view text) {
+  std::optional<std::vector<std::string>> members =
+      form_.notation == ArrayNotation::text ? read_set(text) : read_json_strings(text);
+  if (!members) {
+    return Value::of_text(text);
+  }
+  for (std::string& member : *members) {
+    member = std::string(plain_text(member).bytes);
+  }
+  std::ranges::sort(*members);
+  return Value::of_bytes(Tag::json, storage_ = write_json_strings(*members));
 }
 
 Value Canonicalizer::read_json(std::string_view text) {

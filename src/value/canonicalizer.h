@@ -37,6 +37,9 @@ class Canonicalizer {
   Value from_text(std::string_view text);
   Value from_other_family(const Value& value);
   Value read_untyped(std::string_view text);
+  Value plain_text(std::string_view text);
+  Value read_in_syntax(const Value& value);
+  Value read_members(std::string_view text);
   Value read_json(std::string_view text);
   Value read_array(std::string_view text);
   bool read_json_array(std::string_view text);
@@ -55,6 +58,7 @@ class Canonicalizer {
   Decimal decimal_;
   std::string written_;
   std::string storage_;
+  std::string folded_;
 };
 
 }  // namespace lockstep::inline value

@@ -1,4 +1,5 @@
 #include "value/form.h"
+#include <array>
 
 namespace lockstep::inline value {
 namespace {
@@ -51,6 +52,39 @@ std::optional<Family> common_family(Family left, Family right) {
   return std::nullopt;
 }
 
+Family family_of(Syntax syntax) {
+  constexpr std::array kFamilies{
+      Family::text,    Family::set,     Family::json,     Family::duration, Family::address,
+      Family::address, Family::address, Family::geometry, Family::geometry, Family::geometry};
+  return kFamilies.at(static_cast<size_t>(syntax));
+}
+
+// Whether `other` can hold what `own` writes in a syntax. A set that faces text stays text.
+bool can_face(const ColumnType& own, const ColumnType& other) {
+  const Family family = family_of(own.syntax);
+  if (own.syntax == Syntax::none || other.syntax != Syntax::none) {
+    return own.syntax != Syntax::none && family == family_of(other.syntax);
+  }
+  if (family == Family::set) {
+    return other.kind == Kind::array || other.kind == Kind::json;
+  }
+  const Kind typed = family == Family::json
+                         ? Kind::json
+                         : (family == Family::duration ? Kind::time : Kind::binary);
+  return other.dynamic || other.kind == typed || family_of(other.kind) == Family::text ||
+         other.kind == Kind::unknown;
+}
+
+// The syntax in which `own` is read, if the pair is compared by one.
+Syntax syntax_for(const ColumnType& own, const ColumnType& other) {
+  if (!can_face(own, other) && !can_face(other, own)) {
+    return Syntax::none;
+  }
+  // Where one side cannot tell 192.0.2.1 from ::ffff:192.0.2.1, neither may.
+  const bool takes_other = own.syntax == Syntax::none || other.syntax == Syntax::ipv6_address;
+  return takes_other ? other.syntax : own.syntax;
+}
+
 bool is_text(const ColumnType& type) {
   return family_of(type.kind) == Family::text && type.kind != Kind::bits;
 }
@@ -71,9 +105,12 @@ ArrayNotation notation_of(const ColumnType& type) {
 void add_element_form(const ColumnType& own, const ColumnType& other, const ValueSettings& settings,
                       Form& array) {
   const ColumnType unknown{.kind = Kind::unknown, .dynamic = true};
-  const ColumnType& element = own.element ? *own.element : unknown;
-  Form form = value_form(element, other.element ? *other.element : unknown, settings, array.zone,
-                         array.other_zone);
+  ColumnType element = own.element ? *own.element : unknown;
+  ColumnType facing = other.element ? *other.element : unknown;
+  if (array.keep_scale) {  // A key's text is never respelled.
+    element.syntax = facing.syntax = Syntax::none;
+  }
+  Form form = value_form(element, facing, settings, array.zone, array.other_zone);
   form.keep_floats = false;
   if (own.kind == Kind::json && is_float(form.number_kind)) {
     form.number_kind = Kind::decimal;  // A JSON number keeps every digit.
@@ -106,9 +143,7 @@ Form pair_form(Family family, const ColumnType& own, const ColumnType& other, Ti
   };
 }
 
-}  // namespace
-
-std::optional<Family> value_family(const ColumnType& left, const ColumnType& right) {
+std::optional<Family> family_by_kinds(const ColumnType& left, const ColumnType& right) {
   const Family left_family = family_of(left.kind);
   const Family right_family = family_of(right.kind);
   if (is_typed(left_family) && is_typed(right_family)) {
@@ -128,11 +163,18 @@ std::optional<Family> value_family(const ColumnType& left, const ColumnType& rig
   return left.dynamic && right.dynamic ? Family::natural : Family::text;
 }
 
+}  // namespace
+
+std::optional<Family> value_family(const ColumnType& left, const ColumnType& right) {
+  const Syntax syntax = syntax_for(left, right);
+  return syntax == Syntax::none ? family_by_kinds(left, right) : family_of(syntax);
+}
+
 std::optional<Family> key_family(const ColumnType& left, const ColumnType& right) {
   if ((is_text(left) && is_number(right.kind)) || (is_number(left.kind) && is_text(right))) {
     return std::nullopt;
   }
-  const auto family = value_family(left, right);
+  const auto family = family_by_kinds(left, right);
   const bool has_real_text = (is_text(left) && !left.dynamic) || (is_text(right) && !right.dynamic);
   const auto holds_16_bytes = [](const ColumnType& type) {
     return type.zero_filled && type.length == 16;
@@ -148,6 +190,8 @@ Form value_form(const ColumnType& own, const ColumnType& other, const ValueSetti
       pair_form(value_family(own, other).value_or(Family::natural), own, other, zone, other_zone);
   form.settings = settings;
   form.strip_padding = own.padded;
+  form.syntax = syntax_for(own, other);
+  form.notation = notation_of(own);
   form.keep_floats =
       is_float(own.kind) && !own.dynamic && is_exactly(other, own.kind) && !settings.numeric_scale;
   if (form.family == Family::array) {

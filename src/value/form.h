@@ -16,6 +16,7 @@ struct ValueSettings {
   std::optional<int> numeric_scale;
   std::optional<int> timestamp_precision;
   bool round_timestamps = false;
+  bool ignore_case = false;
 
   bool operator==(const ValueSettings&) const = default;
 };
@@ -32,6 +33,10 @@ enum class Family {
   uuid,
   json,
   array,
+  set,
+  duration,
+  address,
+  geometry,
 };
 
 // How a column that is compared as an array writes one.
@@ -49,6 +54,7 @@ struct Form {
   TimeZone other_zone;  // That of the other side's values, if they can lack one of their own.
 
   Kind number_kind = Kind::decimal;  // What text is read as, in the number family.
+  Syntax syntax = Syntax::none;      // In which text is read. None in a key, and where no text is.
   bool text_is_bits = false;
   bool strip_padding = false;
   bool strip_zeros = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <set>
+#include <utility>
 #include "base/error.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -93,6 +95,28 @@ bool JsonCanonicalizer::read_documents(std::string_view text) {
     append_string(out_, documents);
   }
   out_ = documents + ']';
+  return is_at_end();
+}
+
+bool JsonCanonicalizer::read_members(
+    std::string_view text, const std::function<void(std::string_view, const Value&)>& visit) {
+  start(text);
+  if (!skip('{')) {
+    return false;
+  }
+  std::string name;
+  for (bool first = true; !skip('}'); first = false) {
+    if ((!first && !skip(',')) || !skip('"') || !string() || !skip(':')) {
+      return false;
+    }
+    name = token_;
+    out_.clear();
+    Value member;
+    if (!(skip('[') ? array(1, {}) : (skip('{') ? object(1, {}) : scalar(member)))) {
+      return false;
+    }
+    visit(name, out_.empty() ? member : Value::of_bytes(Tag::json, out_));
+  }
   return is_at_end();
 }
 
@@ -287,6 +311,23 @@ void append_json_scalar(const Value& scalar, std::string& out) {
   } else {
     append_string(to_text(scalar), out);
   }
+}
+
+void append_json_map(const std::vector<std::pair<std::string, std::string>>& entries,
+                     std::string& out) {
+  std::set<std::string> keys;
+  std::vector<std::string> members;
+  std::vector<std::string> pairs;
+  for (auto [key, value] : entries) {
+    if (!key.starts_with('"')) {
+      append_string(std::exchange(key, {}), key);
+    }
+    members.push_back(key + ':' + value);
+    pairs.push_back('[' + key + ',' + value + ']');
+    keys.insert(std::move(key));
+  }
+  out +=
+      keys.size() == members.size() ? '{' + join(members, ",") + '}' : '[' + join(pairs, ",") + ']';
 }
 
 bool array_literal_to_json(std::string_view text, std::string& out) {

@@ -30,6 +30,11 @@ class JsonCanonicalizer {
   // The same for an array, each of whose elements becomes a string that holds its canonical JSON.
   bool read_documents(std::string_view text);
 
+  // Visits the members of an object in their order. A value is a scalar, or else canonical JSON,
+  // and lasts for the call. False if `text` is no object, which may show only after some visits.
+  bool read_members(std::string_view text,
+                    const std::function<void(std::string_view name, const Value&)>& visit);
+
   // Valid until the next read.
   std::string_view result() const { return out_; }
 

@@ -90,6 +90,10 @@ std::optional<Value> read_uuid(std::string_view text, std::string& storage) {
   return Value::of_bytes(Tag::uuid, storage);
 }
 
+std::optional<std::string> read_bare_hex(std::string_view text) {
+  return from_hex(text.substr(text.starts_with("0x") ? 2 : 0));
+}
+
 std::optional<Value> bits_as_number(std::string_view bits, std::string& storage) {
   uint64_t number = 0;
   if (std::from_chars(bits.data(), bits.data() + bits.size(), number, 2).ec != std::errc()) {

@@ -25,6 +25,9 @@ std::optional<Value> read_moment_or_time(std::string_view text);
 // 32 hex digits in either case, bare or with the usual hyphens, and with or without braces.
 std::optional<Value> read_uuid(std::string_view text, std::string& storage);
 
+// The bytes of hex digits in either case, with or without 0x.
+std::optional<std::string> read_bare_hex(std::string_view text);
+
 // A string of 0 and 1, with its last bit the least.
 std::optional<Value> bits_as_number(std::string_view bits, std::string& storage);
 Value bits_as_binary(std::string_view bits, std::string& storage);

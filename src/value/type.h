@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace lockstep::inline value {
 
@@ -27,6 +28,23 @@ enum class Kind {
   unknown,  // The column declares no type.
 };
 
+// How a column writes values that have no kind of their own, but a canonical form.
+enum class Syntax {
+  none,
+  set,     // a,b
+  hstore,  // "a"=>"1", "b"=>NULL
+  duration,
+  ip_address,
+  ipv6_address,  // It holds an IPv4 address as ::ffff:192.0.2.1.
+  mac_address,
+  geometry,        // Well-known text, or well-known binary in hex, each perhaps with an SRID.
+  mysql_geometry,  // In hex, four bytes of SRID and then well-known binary.
+  coordinates,     // (1,2), and lists of those in square brackets.
+};
+
+// By the name that engines give a type of Kind::other.
+Syntax syntax_named(std::string_view type);
+
 struct ColumnType {
   Kind kind = Kind::other;
   std::string name;  // As the engine spells it.
@@ -43,6 +61,7 @@ struct ColumnType {
   std::optional<int> length;  // Of text, in characters; of binary, in bytes; of bits, in bits.
   std::optional<int> scale;   // Digits after the point, of a decimal or of seconds.
   std::shared_ptr<const ColumnType> element;  // Of an array.
+  Syntax syntax = Syntax::none;
 };
 
 constexpr bool is_number(Kind kind) { return kind <= Kind::float64; }

@@ -95,7 +95,8 @@ INSTANTIATE_TEST_SUITE_P(Servers, Conformance, testing::ValuesIn(subjects()),
 
 TEST(Verification, OnlyWhatTheSuiteRunsOnIsVerifiedLive) {
   for (const Verification& row : verification_matrix()) {
-    std::vector<std::string> versions;
+    // tests/lake runs the suite on DuckDB.
+    std::vector<std::string> versions(row.engine == "duckdb" ? 1 : 0, "1.5");
     for (const Subject& subject : subjects()) {
       if (subject.engine == row.engine) {
         versions.push_back(subject.version);

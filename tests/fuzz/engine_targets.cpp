@@ -8,8 +8,8 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "engines/clickhouse/decoder.h"
-#include "engines/csv/arrays.h"
-#include "engines/csv/reader.h"
+#include "engines/files/csv/arrays.h"
+#include "engines/files/csv/reader.h"
 #include "engines/mysql/log/logged_keys.h"
 #include "engines/odbc/decoder.h"
 #include "engines/odbc/user_sql.h"
@@ -27,15 +27,6 @@ namespace {
 Kind kind_of(char letter) {
   return static_cast<Kind>(static_cast<uint8_t>(letter - 'a') %
                            (static_cast<int>(Kind::unknown) + 1));
-}
-
-std::vector<const Column*> pointers_to(const std::vector<Column>& columns) {
-  std::vector<const Column*> pointers;
-  pointers.reserve(columns.size());
-  for (const Column& column : columns) {
-    pointers.push_back(&column);
-  }
-  return pointers;
 }
 
 void show(Row row) {
@@ -112,15 +103,15 @@ void csv_file(std::string_view input) {
   require(write(file.get(), input.data(), input.size()) == std::ssize(input), "it is written");
   const std::string path = fmt::format("/proc/self/fd/{}", file.get());
 
-  const csv::Layout layout = csv::find_layout(path, options);
-  Table table;
-  for (uint32_t place = 0; place < layout.names.size(); ++place) {
-    table.columns.push_back(
-        {.type = {.kind = kind_of(place < head.size() ? head[place] : 'g')}, .wire_type = place});
+  const auto table_file = csv::open_csv({.path = path}, options);
+  std::vector<Column> columns = table_file->columns;
+  files::FileScan scan{
+      .row = std::vector<Value>(columns.size()), .handler = show, .rows_left = UINT64_MAX};
+  for (size_t place = 0; place < columns.size(); ++place) {
+    columns[place].type.kind = kind_of(place < head.size() ? head[place] : 'g');
+    scan.wanted.push_back({&columns[place], place, place});
   }
-  uint64_t wanted = UINT64_MAX;
-  csv::read_rows(path, layout, options, {.table = &table, .columns = pointers_to(table.columns)},
-                 wanted, show);
+  table_file->read(scan);
 }
 
 void csv_array(std::string_view input) {

@@ -1,6 +1,8 @@
+#include "base/text.h"
 #include "base/utf8.h"
 #include "fuzz/targets.h"
 #include "value/canonicalizer.h"
+#include "value/geometry.h"
 #include "value/key.h"
 #include "value/packing.h"
 
@@ -61,6 +63,24 @@ void typed_text(std::string_view input) {
   }
 }
 
+// Text, or bytes, in each syntax. What is written for a column must read back as it was.
+void syntax_text(std::string_view input) {
+  for (int number = 1; number <= static_cast<int>(Syntax::coordinates); ++number) {
+    const ColumnType type{.syntax = static_cast<Syntax>(number)};
+    Canonicalizer canonicalize(value_form(type, type, {}, {}));
+    to_text(canonicalize(Value::of_bytes(Tag::binary, input)));
+    to_text(canonicalize(Value::of_text(input)));
+  }
+  for (const auto& geometry : {read_wkt(input), read_wkb(input)}) {
+    if (geometry && !contains(write_wkt(*geometry), "NaN")) {
+      require(write_wkt(read_wkb(write_wkb(*geometry)).value()) == write_wkt(*geometry),
+              "WKB loses nothing");
+      require(write_wkt(read_wkt(write_wkt(*geometry)).value()) == write_wkt(*geometry),
+              "WKT loses nothing");
+    }
+  }
+}
+
 // The form in which the store keeps keys.
 void packed_row(std::string_view input) {
   const std::vector<Value> row = unpack(input);
@@ -74,7 +94,10 @@ void packed_row(std::string_view input) {
 }  // namespace
 
 std::vector<Target> value_targets() {
-  return {{"json_text", json_text}, {"typed_text", typed_text}, {"packed_row", packed_row}};
+  return {{"json_text", json_text},
+          {"typed_text", typed_text},
+          {"syntax_text", syntax_text},
+          {"packed_row", packed_row}};
 }
 
 }  // namespace lockstep::fuzz

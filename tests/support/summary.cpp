@@ -28,7 +28,7 @@ std::string difference_line(const std::string& line, const Json& difference, boo
   std::string kind = difference["kind"];
   std::string key = raw_object(line, "key");
   std::string target_key = raw_object(line, "target_key");
-  if (mirrored && kind != "changed") {
+  if (mirrored && kind.starts_with("missing")) {
     kind = kind == "missing_in_target" ? "missing_in_source" : "missing_in_target";
   }
   if (mirrored && !target_key.empty()) {

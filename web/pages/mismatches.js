@@ -7,7 +7,7 @@ import { briefChange, shownKey } from "../lib/values.js";
 import { badge, button, card, emptyState, linkedRow, table } from "../lib/widgets.js";
 import { openRow } from "./row.js";
 
-const KINDS = { changed: "~", missing_in_target: "−", missing_in_source: "+" };
+const KINDS = { changed: "~", missing_in_target: "−", missing_in_source: "+", duplicate_key: "!" };
 
 /** @param {Mismatch} mismatch */
 function changes({ fields = [] }) {

@@ -102,6 +102,7 @@ function figures(result) {
   /** @type {[string, number][]} */
   const occasional = [
     ["Unsettled", result.unsettled],
+    ["Duplicate keys", result.duplicate_keys],
     ["In flight", result.in_flight],
     ["Within tolerance", result.within_tolerance],
   ];

@@ -30,6 +30,6 @@ start_postgres_from() {
 }
 
 start_postgres() {
-  install_packages postgresql
+  install_packages postgresql postgresql-postgis
   start_postgres_from /usr/lib/postgresql/15/bin LOCKSTEP_TEST_POSTGRES
 }

@@ -10,6 +10,7 @@
 #include "rows/gate.h"
 #include "rows/lag/settle.h"
 #include "rows/recheck/rechecked_row.h"
+#include "source/union_source.h"
 
 namespace lockstep::inline app {
 namespace {
@@ -54,7 +55,9 @@ FollowedMapping::FollowedMapping(Mapping mapping, TableJob job, const Workspace&
       workspace_(workspace),
       journal_(journal),
       gauging_pause_(gauging_pause),
-      open_(workspace) {}
+      open_(workspace) {
+  mapping_.options = job_.options;
+}
 
 Both<LoggedTable> FollowedMapping::describe(Runner& runner) {
   Both<LoggedTable> tables;
@@ -63,9 +66,19 @@ Both<LoggedTable> FollowedMapping::describe(Runner& runner) {
     gauge_ = {};
     gauge_.read(connections, options);
     Snapshots snapshots(connections, options, workspace);
+    const std::vector<Notice>& notices = snapshots.plan().notices;
+    if (options.counts_only || !options.allowed_mismatches.empty() ||
+        std::ranges::count(notices, kSeveralTables, &Notice::code) > 0) {
+      throw make_error("CANNOT_FOLLOW",
+                       "several tables, `counts_only` and `allow_mismatches` are for "
+                       "runs, so give it a `schedule`");
+    }
+    // A log names a row by its columns, and not by what an expression makes of them.
+    const bool is_logged = std::ranges::count(notices, "KEY_INDEX_LOST", &Notice::code) == 0;
     for (const Side side : kSides) {
       tables[side] = {.name = options.relations[side].name};
-      for (const Column* column : snapshots.plan().key(side)) {
+      for (const Column* column :
+           is_logged ? snapshots.plan().key(side) : std::vector<const Column*>()) {
         tables[side].key.push_back(*column);
       }
     }
@@ -300,6 +313,7 @@ void FollowedMapping::publish_if(bool has_news) {
     return;
   }
   compared_->causes.clear();
+  compared_->numeric_differences.clear();
   compared_->counts = open_.counts();
   restate_lag();
   save(as_of_);

@@ -120,8 +120,8 @@ void LogPair::enrol(const Candidate& candidate, size_t place) {
   }
   std::vector<Notice> limits;
   if (candidate.tables[source_side].key.empty()) {
-    limits.push_back(
-        {"NOT_FOLLOWED_BY_KEY", "it has no key, and is compared in full when it changes"});
+    limits.push_back({"NOT_FOLLOWED_BY_KEY",
+                      "it has no key of plain columns, and is compared in full when it changes"});
   }
   add_limits(source, source_side, limits);
   const Both<Relation>& relations = candidate.mapping->job().options.relations;
@@ -134,6 +134,13 @@ void LogPair::enrol(const Candidate& candidate, size_t place) {
   }
   if (!std::ranges::all_of(relations, depends_only_on_row, &Relation::filter)) {
     add_gap("a row that enters its filter without changing, as time passes, is not seen", limits);
+  }
+  for (const auto& [name, field] : candidate.mapping->job().options.fields) {
+    if (!std::ranges::all_of(field.expressions, depends_only_on_row)) {
+      add_gap(fmt::format("the expression for '{}' may change without its row, which is not seen",
+                          name),
+              limits);
+    }
   }
   if (candidate.mapping->job().options.key_identity == KeyIdentity::trim_whitespace) {
     add_gap("a second row whose key differs only in spaces may go unseen", limits);

@@ -14,6 +14,7 @@ std::vector<Option> CsvOptions::options() {
   return {
       option("encoding", "NAME", "such as windows-1252 or utf-16 (UTF-8)"),
       option("delimiter", "CHAR|tab", "between cells (found out)"),
+      option("escape", "backslash|none", "how a cell holds a delimiter or a line break (quotes)"),
       option("decimal-mark", "point|comma", "before a number's decimals"),
       option("date-order", "dmy|mdy", "of dates such as 03/04/2024"),
       option("null-text", "TEXT", "the unquoted cell that is NULL"),
@@ -29,12 +30,14 @@ void CsvOptions::apply(std::span<std::string> locations) const {
   bool has_csv = false;
   for (std::string& text : locations) {
     Location location = parse_location(text);
-    if (engine_for(location).name != "csv") {
+    const std::string_view engine = engine_for(location).name;
+    if (engine != "csv" && engine != "s3") {
       continue;
     }
     has_csv = true;
     location.options.insert(location.options.begin(), given_.begin(), given_.end());
-    text = "csv:///" + replace_all(percent_encode(location.path), "%2F", "/");
+    text = fmt::format("{}://{}/{}", location.scheme == "file" ? "csv" : location.scheme,
+                       location.host, replace_all(percent_encode(location.path), "%2F", "/"));
     char separator = '?';
     for (const auto& [name, value] : location.options) {
       text += std::exchange(separator, '&') + percent_encode(name) + '=' + percent_encode(value);

@@ -79,6 +79,34 @@ Option field_option(std::string name, const std::string& shape, std::string help
       }));
 }
 
+// The SQL may hold an equals sign, so here the name ends at the first.
+Option expression_option(Side side, CompareOptions& options) {
+  return repeated(parsed_option(
+      fmt::format("--{}-expression", to_string(side)), "COL=SQL",
+      fmt::format("SQL in place of one of the {}'s columns", to_string(side)),
+      [side, &options](const std::string& text) {
+        const size_t equals = text.find('=');
+        if (equals == std::string::npos || equals == 0 || trim(text.substr(equals + 1)).empty()) {
+          throw make_error("INVALID_OPTION", "'{}' is not of the form COL=SQL", text);
+        }
+        options.fields[std::string(trim(text.substr(0, equals)))].expressions[side] =
+            text.substr(equals + 1);
+      }));
+}
+
+// Fields go by the source's names, but an expression for the target may name the target's column.
+void follow_renames(CompareOptions& options) {
+  for (auto& [name, field] : options.fields) {
+    const auto renamed = options.fields.find(field.target);
+    if (renamed != options.fields.end() && renamed->first != name &&
+        renamed->second ==
+            FieldOptions{.expressions = {"", renamed->second.expressions[target_side]}}) {
+      field.expressions[target_side] = renamed->second.expressions[target_side];
+      options.fields.erase(renamed);
+    }
+  }
+}
+
 std::vector<Option> scope_options(DiffState& state) {
   CompareOptions& options = state.request.options;
   auto& [source, target] = options.relations;
@@ -98,6 +126,10 @@ std::vector<Option> scope_options(DiffState& state) {
       text_option("--target-where", "SQL", "A condition for the target", target.filter),
       text_option("--source-query", "SQL", "A SELECT in place of the source table", source.query),
       text_option("--target-query", "SQL", "A SELECT in place of the target table", target.query),
+      expression_option(source_side, options),
+      expression_option(target_side, options),
+      list_option("--shard", "LOCATION", "A further database with the source's tables",
+                  state.request.shards),
   };
 }
 
@@ -105,6 +137,7 @@ std::vector<Option> value_options(CompareOptions& options) {
   ValueSettings& values = options.values;
   return {
       flag("--trim-strings", "Ignore white space at the ends of values", values.trim_strings),
+      flag("--ignore-case", "Ignore letter case in values, but not in keys", values.ignore_case),
       flag("--empty-is-null", "Take '' for NULL", values.empty_is_null),
       flag("--zero-date-is-null", "Take 0000-00-00 for NULL", values.zero_date_is_null),
       number_option("--numeric-scale", "Round numbers to N decimals", -kLargestScale, kLargestScale,
@@ -118,6 +151,8 @@ std::vector<Option> value_options(CompareOptions& options) {
                   options.timezones[target_side]),
       field_option("--tolerance", "COL=ABS|COL=REL%", "Accept a column's small differences",
                    options, &FieldOptions::tolerance),
+      text_option("--float-tolerance", "ABS|REL%", "The same for every float column",
+                  options.float_tolerance),
   };
 }
 
@@ -125,9 +160,15 @@ Verdict run(DiffState& state, const std::stop_token& stop) {
   for (Relation& relation : state.request.options.relations) {
     relation.filter = both_conditions(state.filter, relation.filter);
   }
+  follow_renames(state.request.options);
   state.reading.apply(state.request.options);
-  state.csv.apply(state.request.locations);
-  state.report.check({state.request.locations.begin(), state.request.locations.end()});
+  DiffRequest& request = state.request;
+  std::vector<std::string> inputs{request.locations.begin(), request.locations.end()};
+  inputs.insert(inputs.end(), request.shards.begin(), request.shards.end());
+  state.csv.apply(inputs);
+  state.report.check(inputs);
+  request.locations = {inputs[source_side], inputs[target_side]};
+  request.shards.assign(inputs.begin() + std::ssize(kSides), inputs.end());
   RunSettings settings = state.run.settings(stop);
   state.report.apply(settings);
   return state.report.write(with_progress(state.run.shows_progress(), [&](Progress& progress) {

@@ -75,7 +75,8 @@ void print_script(const MismatchState& state, Repair& repair) {
 }
 
 Verdict repair(const MismatchState& state, const std::stop_token& stop) {
-  if (!state.apply && (state.report.format() == "html" || state.report.format() == "junit")) {
+  if (!state.apply && state.report.format() != "text" &&
+      !state.report.format().starts_with("json")) {
     throw make_error("USAGE", "--format {} is for the recheck that follows --apply",
                      state.report.format());
   }

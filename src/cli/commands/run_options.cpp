@@ -6,9 +6,11 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "report/rows_csv.h"
 #include "report/rows_html.h"
 #include "report/rows_json.h"
 #include "report/rows_junit.h"
+#include "report/rows_markdown.h"
 #include "report/rows_text.h"
 #include "source/location.h"
 
@@ -100,6 +102,16 @@ std::vector<Option> ReadingOptions::options() {
                     rechecks_),
       parsed_option("--recheck-delay", "TIME", "The wait before each recheck (5s)",
                     [this](const std::string& text) { recheck_delay_ = parse_duration(text); }),
+      parsed_option(
+          "--duplicate-keys", "refuse|report", "What a key that several rows have is (refuse)",
+          [this](const std::string& name) { reports_duplicates_ = parse_duplicate_keys(name); }),
+      flag("--counts-only", "Compare only the numbers of rows", counts_only_),
+      parsed_option("--allow-mismatches", "N|P%",
+                    "Exit 0 with up to so many differences in each table",
+                    [this](const std::string& text) {
+                      is_allowed(text, 0, 0);
+                      allowed_mismatches_ = text;
+                    }),
   };
 }
 
@@ -110,6 +122,9 @@ void ReadingOptions::apply(CompareOptions& options) const {
   options.max_lag = max_lag_.value_or(options.max_lag);
   options.rechecks = rechecks_.value_or(options.rechecks);
   options.recheck_delay = recheck_delay_.value_or(options.recheck_delay);
+  options.reports_duplicates = reports_duplicates_.value_or(options.reports_duplicates);
+  options.counts_only = options.counts_only || counts_only_;
+  options.allowed_mismatches = allowed_mismatches_.value_or(options.allowed_mismatches);
 }
 
 std::vector<Option> database_options(Both<std::string>& locations, Both<std::string>& schemas,
@@ -118,7 +133,8 @@ std::vector<Option> database_options(Both<std::string>& locations, Both<std::str
   return {
       argument("SOURCE", "A database URL, or the path of a file", locations[source_side]),
       argument("TARGET", "The database that should hold the same rows", locations[target_side]),
-      list_option("-t,--table", "NAME[=TARGET]", "A table or view (every table)", tables),
+      list_option("-t,--table", "NAME[=TARGET]",
+                  "A table or view; for the source, also a list or a glob (every table)", tables),
       list_option("--exclude-table", "GLOB", "Leave tables out", excluded_tables),
       text_option("--source-schema", "NAME", "Read only this schema", schemas[source_side]),
       text_option("--target-schema", "NAME", "Read only this schema", schemas[target_side]),
@@ -127,11 +143,13 @@ std::vector<Option> database_options(Both<std::string>& locations, Both<std::str
 
 std::vector<Option> ReportOptions::options() {
   return {
-      choice_option("--format", {"text", "json", "jsonl", "junit", "html"},
+      choice_option("--format", {"text", "json", "jsonl", "junit", "html", "markdown", "csv"},
                     "The report's format (text)", format_),
       text_option("-o,--output", "FILE", "Write the report to a file", path_),
-      number_option("--limit", "Differences listed per table (20 in text, all in jsonl, else 1000)",
-                    0, std::numeric_limits<int64_t>::max(), limit_),
+      number_option(
+          "--limit",
+          "Differences listed per table (20 in text and markdown, all in jsonl and csv, else 1000)",
+          0, std::numeric_limits<int64_t>::max(), limit_),
       flag("--no-values", "List keys and column names, but no values", no_values_),
   };
 }
@@ -159,8 +177,8 @@ void ReportOptions::check(const std::vector<std::string>& inputs) const {
 void ReportOptions::apply(RunSettings& settings) const {
   settings.with_values = !no_values_;
   settings.limit = limit_;
-  if (!limit_ && format_ != "jsonl") {
-    settings.limit = format_ == "text" ? kListedInText : kListedOtherwise;
+  if (!limit_ && format_ != "jsonl" && format_ != "csv") {
+    settings.limit = format_ == "text" || format_ == "markdown" ? kListedInText : kListedOtherwise;
   }
 }
 
@@ -174,6 +192,10 @@ Verdict ReportOptions::write(const RunResult& result) const {
     write_rows_junit(result, output);
   } else if (format_ == "html") {
     write_rows_html(result, output);
+  } else if (format_ == "markdown") {
+    write_rows_markdown(result, output);
+  } else if (format_ == "csv") {
+    write_rows_csv(result, output);
   } else {
     write_rows_text(result, output);
   }
@@ -186,7 +208,7 @@ Verdict conclude(const RunResult& result) {
   if (const std::optional<Error> error = result.error()) {
     print_message(fmt::format("lockstep: {} [{}]", error->what(), error->code()));
   }
-  return result.verdict();
+  return result.is_accepted() ? Verdict::match : result.verdict();
 }
 
 }  // namespace lockstep::cli

@@ -25,7 +25,7 @@ class RunOptions {
   bool verbose_ = false;
 };
 
-// How tables are read. Those that are given override a mapping's.
+// How tables are read and judged. Those that are given override a mapping's.
 class ReadingOptions {
  public:
   std::vector<Option> options();
@@ -38,6 +38,9 @@ class ReadingOptions {
   std::optional<int> rechecks_;
   std::optional<std::chrono::milliseconds> recheck_delay_;
   std::optional<std::chrono::milliseconds> max_lag_;
+  std::optional<bool> reports_duplicates_;
+  std::optional<std::string> allowed_mismatches_;
+  bool counts_only_ = false;
 };
 
 // SOURCE and TARGET, and the options that choose their tables.
@@ -68,7 +71,8 @@ class ReportOptions {
   bool no_values_ = false;
 };
 
-// Says on standard error why the result has failed, if it has, and returns its verdict.
+// Says on standard error why the result has failed, if it has, and returns the verdict for the
+// exit code, to which an accepted mismatch is a match.
 Verdict conclude(const RunResult& result);
 
 Option fail_on_option(Gate& gate);

@@ -94,8 +94,8 @@ Command schema_diff_command() {
           {
               argument("FROM", kStateHelp, request.from),
               argument("TO", "The state to arrive at, in any of the same forms", request.to),
-              choice_option("--format", {"text", "sql", "json"}, "How to show the plan (text)",
-                            arguments->format),
+              choice_option("--format", {"text", "sql", "json", "markdown"},
+                            "How to show the plan (text)", arguments->format),
               text_option("-o,--output", "FILE", "Write to FILE", arguments->output),
               flag("--down", "Give the reverse plan, from TO back to FROM", request.down),
               list_option("--rename", "OLD=NEW",
@@ -125,6 +125,8 @@ Command schema_diff_command() {
       write_plan_json(plan, output);
     } else if (arguments->format == "sql") {
       write_plan_sql(plan, output);
+    } else if (arguments->format == "markdown") {
+      write_plan_markdown(plan, output);
     } else {
       write_plan_text(plan, output);
     }

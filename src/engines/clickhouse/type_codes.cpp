@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "engines/clickhouse/client.h"
-#include "engines/clickhouse/numbers.h"
 #include "engines/clickhouse/types.h"
+#include "value/fixed_point.h"
 
 namespace lockstep::clickhouse {
 namespace {

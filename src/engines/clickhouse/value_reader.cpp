@@ -3,14 +3,14 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
+#include <bit>
 #include "base/text.h"
 #include "engines/clickhouse/intervals.h"
 #include "engines/clickhouse/json_paths.h"
-#include "engines/clickhouse/numbers.h"
 #include "engines/clickhouse/type_codes.h"
+#include "value/fixed_point.h"
 #include "value/json_scalar.h"
 #include "value/temporal.h"
 
@@ -40,6 +40,16 @@ Value read_address(std::string_view bytes, std::string& storage) {
   std::array<char, INET6_ADDRSTRLEN> text{};
   storage = inet_ntop(is_short ? AF_INET : AF_INET6, ordered.data(), text.data(), text.size());
   return Value::of_text(storage);
+}
+
+// A BFloat16 is the upper half of a float.
+Value floating_number(std::string_view bytes) {
+  const int64_t bits = small_integer(bytes, false);
+  if (bytes.size() == sizeof(double)) {
+    return Value::of_double(std::bit_cast<double>(bits));
+  }
+  return Value::of_float(std::bit_cast<float>(
+      static_cast<uint32_t>(bytes.size() == sizeof(float) ? bits : bits << 16)));
 }
 
 Value read_scalar(const Type& type, Cursor& cursor, std::string& storage) {
@@ -204,25 +214,14 @@ void ValueReader::write_list(const Type& type, Cursor& cursor, Place place, std:
   out += is_named ? '}' : ']';
 }
 
-// A map may hold a key twice. An object would lose one of them, so such a map is a list of pairs.
 void ValueReader::write_map(const Type& type, Cursor& cursor, Place place, std::string& out) {
-  std::set<std::string> keys;
-  std::vector<std::string> members;
-  std::vector<std::string> pairs;
+  std::vector<std::pair<std::string, std::string>> entries;
   for (uint64_t left = cursor.varint(); left > 0 && !cursor.ran_out(); --left) {
-    std::string key;
-    std::string value;
+    auto& [key, value] = entries.emplace_back();
     write(type.parts.at(0), cursor, place, key);
     write(type.parts.at(1), cursor, place, value);
-    if (!key.starts_with('"')) {
-      append_json_scalar(Value::of_text(std::exchange(key, {})), key);
-    }
-    members.push_back(key + ':' + value);
-    pairs.push_back('[' + key + ',' + value + ']');
-    keys.insert(std::move(key));
   }
-  out +=
-      keys.size() == members.size() ? '{' + join(members, ",") + '}' : '[' + join(pairs, ",") + ']';
+  append_json_map(entries, out);
 }
 
 // A path that the type declares has a value of that type, and any other has a Dynamic.

@@ -5,8 +5,11 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <ranges>
 #include "base/text.h"
 #include "base/utf8.h"
+#include "value/collections.h"
 
 namespace lockstep::mysql {
 namespace {
@@ -47,20 +50,20 @@ std::vector<std::string> labels_of(std::string_view type) {
 
 }  // namespace
 
-bool holds_labels(std::string_view type, std::string_view text) {
+std::optional<std::string> stored_labels(std::string_view type, std::string_view text) {
   const std::vector<std::string> labels = labels_of(type);
-  if (type.starts_with("enum")) {
-    return std::ranges::count(labels, as_in_catalog(text)) > 0;
-  }
-  auto next = labels.begin();
-  for (const std::string& member : text.empty() ? std::vector<std::string>() : split(text, ',')) {
-    next = std::find(next, labels.end(), as_in_catalog(member));
-    if (next == labels.end()) {
-      return false;
+  std::map<ptrdiff_t, std::string> by_place;
+  for (const std::string& member :
+       type.starts_with("enum") ? std::vector{std::string(text)} : read_set(text)) {
+    const auto label = std::ranges::find(labels, as_in_catalog(member));
+    if (label == labels.end()) {
+      return std::nullopt;
     }
-    ++next;
+    by_place[label - labels.begin()] = member;
   }
-  return true;
+  std::vector<std::string> members;
+  std::ranges::copy(std::views::values(by_place), std::back_inserter(members));
+  return join(members, ",");
 }
 
 }  // namespace lockstep::mysql

@@ -10,6 +10,7 @@
 #include "engines/mysql/types.h"
 #include "source/stray_bytes.h"
 #include "value/decimal.h"
+#include "value/geometry.h"
 #include "value/json.h"
 #include "value/packing.h"
 #include "value/reading.h"
@@ -122,7 +123,7 @@ bool has_exact_fraction(const Column& column, const Value& value) {
 
 }  // namespace
 
-Rehearsal::Rehearsal(Client& client, const TableName& table) : client_(client) {
+Rehearsal::Rehearsal(Client& client, const TableName& table) : client_(client), table_(table) {
   for (const Client::TextRow& row : client.query(fmt::format(
            "SELECT COLUMN_NAME, DATA_TYPE, CHARACTER_SET_NAME, CHARACTER_MAXIMUM_LENGTH, "
            "CHARACTER_OCTET_LENGTH, NUMERIC_PRECISION, NUMERIC_SCALE, EXTRA FROM "
@@ -195,7 +196,8 @@ Stored Rehearsal::store_text(const Column& column, const Value& value) const {
   }
   std::string text = value.tag == Tag::boolean ? std::to_string(value.integer) : to_text(value);
   if (definition.type == "enum" || definition.type == "set") {
-    return packed_if(holds_labels(column.type.name, text), Value::of_text(text));
+    const std::optional<std::string> labels = stored_labels(column.type.name, text);
+    return labels ? packed_if(true, Value::of_text(*labels)) : std::nullopt;
   }
   text = definition.type == "char" ? trim_end(text, ' ') : text;
   int64_t bytes = std::ssize(text);
@@ -267,11 +269,39 @@ Stored Rehearsal::store_json(const Column& column, const Value& value) const {
 Stored Rehearsal::store_other(const Column& column, const Value& value) const {
   const std::string text = to_text(value);
   if (column.wire_type == as_hex) {
-    return packed_if(from_hex(text).has_value(), Value::of_text(to_upper(text)));
+    const std::optional<std::string> bytes = from_hex(text);
+    const bool is_geometry = column.type.syntax == Syntax::mysql_geometry;
+    return packed_if(bytes && (!is_geometry || takes_geometry(column, *bytes)),
+                     Value::of_text(to_upper(text)));
   }
   const auto cast =
       ask(fmt::format("CAST({} AS {})", quote_text(text), definitions_.at(column.name).type));
   return cast && !(*cast)[0].empty() ? packed_if(true, Value::of_text((*cast)[0])) : std::nullopt;
+}
+
+// The column may be of one shape, and in MySQL of one SRID. MySQL also knows the range of each.
+bool Rehearsal::takes_geometry(const Column& column, const std::string& bytes) const {
+  const std::optional<Geometry> geometry = read_mysql_geometry(bytes);
+  if (!geometry || geometry->dimensions() != 2) {
+    return false;
+  }
+  const std::string& type = definitions_.at(column.name).type;
+  const Shape::Type shape = geometry->shape.type;
+  if (type != "geometry" && !equal_ignoring_case(type, shape_name(shape)) &&
+      !(type.ends_with("collection") && shape == Shape::collection)) {
+    return false;
+  }
+  const std::string wkb = to_hex(bytes.substr(sizeof geometry->srid));
+  const auto answer =
+      ask(client_.is_mariadb()
+              ? fmt::format("ST_GeomFromWKB(x'{}') IS NOT NULL", wkb)
+              : fmt::format(
+                    "ST_GeomFromWKB(x'{0}', {1}, 'axis-order=long-lat') IS NOT NULL AND NOT EXISTS "
+                    "(SELECT 1 FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = {2} AND "
+                    "TABLE_NAME = {3} AND COLUMN_NAME = {4} AND SRS_ID <> {1})",
+                    wkb, geometry->srid, quote_text(table_.schema), quote_text(table_.name),
+                    quote_text(column.name)));
+  return answer && (*answer)[0] == "1";
 }
 
 // Nothing if the server refuses the value.

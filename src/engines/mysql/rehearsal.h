@@ -39,9 +39,11 @@ class Rehearsal {
   Stored store_irregular_date(const Column& column, std::string_view text) const;
   Stored store_json(const Column& column, const Value& value) const;
   Stored store_other(const Column& column, const Value& value) const;
+  bool takes_geometry(const Column& column, const std::string& bytes) const;
   std::optional<Client::TextRow> ask(const std::string& select_list) const;
 
   Client& client_;
+  TableName table_;
   std::map<std::string, Definition> definitions_;
   std::string server_mode_;
   int64_t last_timestamp_ = 0;

@@ -21,7 +21,9 @@ ColumnType string_type(const MYSQL_FIELD& field) {
     return {.kind = Kind::json, .name = "json"};
   }
   if (!name.empty()) {
-    return {.kind = name == "uuid" ? Kind::uuid : Kind::other, .name = std::string(name)};
+    return {.kind = name == "uuid" ? Kind::uuid : Kind::other,
+            .name = std::string(name),
+            .syntax = syntax_named(name)};
   }
   return field.charsetnr == kBinaryCharset ? ColumnType{.kind = Kind::binary, .name = "binary"}
                                            : ColumnType{.kind = Kind::text, .name = "text"};
@@ -87,8 +89,12 @@ Column column_of(const MYSQL_FIELD& field) {
   if (auto type = type_of(field)) {
     column.type = std::move(*type);
     column.wire_type = (field.flags & (ENUM_FLAG | SET_FLAG)) != 0 ? by_ordinal : by_kind;
+    if ((field.flags & SET_FLAG) != 0 && column.type.kind == Kind::text) {
+      column.type.syntax = Syntax::set;
+    }
   } else {
     column.type.name = field.type == MYSQL_TYPE_GEOMETRY ? "geometry" : "vector";
+    column.type.syntax = field.type == MYSQL_TYPE_GEOMETRY ? Syntax::mysql_geometry : Syntax::none;
     column.wire_type = as_hex;
   }
   column.loose_equality = column.type.kind == Kind::text;

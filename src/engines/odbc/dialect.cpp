@@ -152,6 +152,7 @@ Column OdbcDialect::column_of(const Described& described) const {
   if ((rule.flags & whole_if_unscaled) != 0 && type.scale == 0) {
     type.kind = Kind::integer;
   }
+  type.syntax = type.kind == Kind::other ? syntax_named(type.name) : Syntax::none;
   const bool is_unbounded = (rule.flags & unbounded) != 0 ||
                             ((rule.flags & unbounded_bare) != 0 && !type.length && !type.scale);
   return {.name = described.name,

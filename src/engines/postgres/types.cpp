@@ -106,6 +106,7 @@ Column TypeCatalog::column_of(uint32_t type, int modifier) {
     column.wire_type = definition.is_enum ? enum_label : by_kind;
   } else {
     column.wire_type = as_text;
+    column.type.syntax = syntax_named(definition.name);
   }
   return column;
 }

@@ -225,6 +225,9 @@ uint64_t Client::affected_rows() const {
 }
 
 Error Client::error() const {
+  if (sqlite3_errcode(database_.get()) == SQLITE_NOTADB) {
+    return not_a_database(sqlite3_db_filename(database_.get(), "main"));
+  }
   return options_.stop.stop_requested()
              ? cancelled_error()
              : classify(sqlite3_errcode(database_.get()), sqlite3_errmsg(database_.get()));

@@ -45,7 +45,6 @@ class TrinoConnection : public Connection {
   // Trino tells of no key and no collation, and whether there is a snapshot is up to the connector.
   Table begin_snapshot(const Relation& relation) override {
     Table table{.relation = relation, .has_snapshot = false, .notices = notices_};
-    types_.clear();
     for (const auto& [name, type] :
          client_.read("SELECT * FROM " + dialect().from_item(relation) + " LIMIT 0", [](Row) {})
              .columns) {

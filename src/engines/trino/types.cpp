@@ -132,6 +132,8 @@ ColumnType Type::described() const {
     type.length = static_cast<int>(numbers.at(0));
   } else if (kind != Kind::text && !numbers.empty()) {
     type.scale = static_cast<int>(numbers.back());
+  } else if (kind == Kind::other) {
+    type.syntax = syntax_named(name);
   } else if (kind == Kind::array) {
     const ColumnType element = parts.at(0).described();
     type.element = element.element ? element.element : std::make_shared<ColumnType>(element);

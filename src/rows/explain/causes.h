@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "rows/explain/diagnosis.h"
+#include "rows/explain/key_twins.h"
+#include "rows/explain/number_patterns.h"
+#include "rows/explain/remedies.h"
 #include "rows/result.h"
 
 namespace lockstep::inline rows {
@@ -24,33 +27,43 @@ class CauseFinder {
 
   void add_field(size_t column, std::string_view key, const Both<Value>& canonical,
                  const Both<Value>& raw);
-  void add_missing_in_target(std::string_view key);
+  void add_unpaired(Side side, std::string_view key);
+  void add_duplicate(std::string_view key, const Both<bool>& is_duplicated);
 
+  // A cause has a setting only if that was seen to accept each of its rows.
   std::vector<Cause> causes(const std::optional<TargetFacts>& target) const;
+
+  std::vector<NumericDifferences> numeric_differences() const;
+  const KeyTwins& key_twins() const { return key_twins_; }
 
  private:
   struct Group {
-    Symptom symptom = Symptom::unexplained;
-    int64_t amount = 0;
-    uint64_t count = 0;
+    Tally tally;
     int64_t least_detail = 0;
     int64_t most_detail = 0;
-    std::string key;
-    FieldDifference example;
-
-    void absorb(const Group& other);
+    bool is_rounded = false;
+    std::vector<Remedy> remedies;  // Those that have accepted every row.
   };
-  using Groups = std::map<std::pair<Symptom, int64_t>, Group>;
 
-  static std::vector<Group> condense(Groups groups);
-  static void explain(const Group& group, bool target_is_all_null, Cause& cause);
-  std::string written(std::string_view key) const;
+  struct ColumnFindings {
+    std::map<std::pair<Symptom, int64_t>, Group> groups;
+    std::optional<NumberSums> sums;
+    NumberPatterns patterns;
+  };
+
+  void add_numbers(size_t column, const Both<Value>& canonical, const Diagnosis& diagnosis,
+                   const Tally& row);
+  void add_row_causes(const std::optional<TargetFacts>& target, std::vector<Cause>& causes) const;
+  void add_column_causes(size_t column, bool is_all_null, std::vector<Cause>& causes) const;
+  Cause cause_of(const Tally& tally, std::string column, std::string code,
+                 std::string description) const;
 
   const Plan& plan_;
   bool with_values_;
-  std::map<size_t, Groups> groups_by_column_;
-  uint64_t missing_in_target_ = 0;
-  std::string lowest_missing_key_;
+  std::map<size_t, ColumnFindings> columns_;
+  Tally missing_in_target_;
+  Both<Tally> duplicates_;
+  KeyTwins key_twins_;
 };
 
 }  // namespace lockstep::inline rows

@@ -1,10 +1,9 @@
 #include "rows/explain/diagnosis.h"
 
 #include <algorithm>
-#include <clocale>
-#include <cwctype>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/utf8.h"
 #include "value/packing.h"
 #include "value/reading.h"
@@ -15,7 +14,19 @@ namespace {
 
 constexpr int64_t kZoneStep = 15 * 60;
 constexpr int64_t kWidestZoneGap = 26 * 3600;
+// Rewriting a text takes several times its size in memory.
+constexpr size_t kLongestRewritten = size_t{1} << 20;
 constexpr char32_t kReplacementCharacter = 0xFFFD;
+
+// What a column that takes no NULL holds in its place, as in ClickHouse.
+bool is_default(const Value& value) {
+  if (value.tag == Tag::uuid || value.tag == Tag::binary) {
+    return trim_end(value.bytes, '\0').empty();
+  }
+  return value.bytes.empty()
+             ? value.integer == 0 && value.picoseconds == 0 && value.real == 0
+             : value.tag == Tag::json && (value.bytes == "[]" || value.bytes == "{}");
+}
 
 Diagnosis diagnose_null(const Value& present, bool target_is_null) {
   if ((present.tag == Tag::text || present.tag == Tag::binary) && present.bytes.empty()) {
@@ -24,7 +35,10 @@ Diagnosis diagnose_null(const Value& present, bool target_is_null) {
   if (present.tag == Tag::text && present.bytes == kZeroDate) {
     return {Symptom::null_against_zero_date};
   }
-  return {target_is_null ? Symptom::null_in_target : Symptom::unexplained};
+  if (target_is_null) {
+    return {Symptom::null_in_target};
+  }
+  return {is_default(present) ? Symptom::null_as_default : Symptom::unexplained};
 }
 
 int fraction_digits(const Value& time) {
@@ -35,12 +49,50 @@ int fraction_digits(const Value& time) {
   return digits;
 }
 
+bool are_opposite(const Decimal& left, const Decimal& right) {
+  return left.negative != right.negative && compare_magnitudes(left, right) == 0;
+}
+
+// A count that has lost the rest of the second, or kept more of it, is still that time.
+Diagnosis diagnose_epoch(const Value& time, const Value& other) {
+  const std::optional<Decimal> seconds = to_decimal(time);
+  std::optional<Decimal> count =
+      other.tag == Tag::text ? Decimal::parse(other.bytes) : to_decimal(other);
+  for (int digits = 0;
+       seconds && count && is_moderate(*count) && !count->digits.empty() && digits <= 9;
+       digits += 3) {
+    if (const Decimal gap = subtract(*count, *seconds); gap.digits.empty() || gap.point <= 0) {
+      return {Symptom::epoch_number, digits};
+    }
+    count->point -= 3;
+  }
+  return {};
+}
+
+// A few of a float's last bits, as when a sum is taken in another order.
+bool is_float_noise(const PlannedColumn& column, const Both<std::optional<Decimal>>& numbers) {
+  const auto has = [&](Kind kind) {
+    return std::ranges::any_of(column.columns,
+                               [&](const Column* each) { return each->type.kind == kind; });
+  };
+  const int64_t sound_digits = has(Kind::float32) ? 6 : 13;
+  const Decimal gap = subtract(*numbers[source_side], *numbers[target_side]);
+  return (has(Kind::float32) || has(Kind::float64)) && !numbers[source_side]->digits.empty() &&
+         gap.point <= numbers[source_side]->point - sound_digits &&
+         std::max(std::ssize(trim_end(numbers[source_side]->digits, '0')),
+                  std::ssize(trim_end(numbers[target_side]->digits, '0'))) >
+             sound_digits + (has(Kind::float32) ? 0 : 1);
+}
+
 Diagnosis diagnose_time(const PlannedColumn& column, const Both<Value>& values) {
   const Value& source = values[source_side];
   const Value& target = values[target_side];
+  if (source.tag == Tag::time && are_opposite(*to_decimal(source), *to_decimal(target))) {
+    return {Symptom::opposite_sign};
+  }
   if (source.picoseconds == target.picoseconds) {
     const int64_t shift = target.integer - source.integer;
-    return shift % kZoneStep == 0 && std::abs(shift) <= kWidestZoneGap
+    return source.is_moment() && shift % kZoneStep == 0 && std::abs(shift) <= kWidestZoneGap
                ? Diagnosis{Symptom::time_shift, shift}
                : Diagnosis{Symptom::odd_time_shift, 0, shift};
   }
@@ -76,11 +128,20 @@ Diagnosis diagnose_number(const PlannedColumn& column, const Both<Value>& values
   const Side coarse =
       numbers[source_side]->scale() < numbers[target_side]->scale() ? source_side : target_side;
   const ColumnType& type = column.columns[coarse]->type;
+  const bool is_declared = type.scale || (type.kind == Kind::integer && !type.dynamic);
+  if (!is_declared && is_float_noise(column, numbers)) {
+    return {Symptom::float_noise};
+  }
+  if (are_opposite(*numbers[source_side], *numbers[target_side])) {
+    return {Symptom::opposite_sign};
+  }
   const int64_t scale = type.scale ? *type.scale : std::max<int64_t>(numbers[coarse]->scale(), 0);
-  Decimal& fine = *numbers[opposite(coarse)];
+  Decimal fine = *numbers[opposite(coarse)];
   fine.round(static_cast<int>(scale));
-  return subtract(fine, *numbers[coarse]).digits.empty() ? Diagnosis{Symptom::rounding, 0, scale}
-                                                         : Diagnosis{};
+  if (subtract(fine, *numbers[coarse]).digits.empty()) {
+    return {Symptom::rounding, is_declared ? 0 : 1, scale};
+  }
+  return {is_float_noise(column, numbers) ? Symptom::float_noise : Symptom::unexplained};
 }
 
 using CharacterMap = char32_t (*)(char32_t);
@@ -129,11 +190,6 @@ bool equal_under(CharacterMap map, std::string_view left, std::string_view right
   return true;
 }
 
-char32_t lower_case(char32_t c) {
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  return unicode == nullptr ? c : static_cast<char32_t>(towlower_l(c, unicode));
-}
-
 char32_t unless_blank(char32_t c) { return c == ' ' || is_invisible(c) ? 0 : c; }
 char32_t if_plain(char32_t c) { return c < 0x80 && c != '?' ? c : 0; }
 
@@ -158,11 +214,20 @@ Diagnosis diagnose_text(std::string_view source, std::string_view target) {
   if (trim(source) == trim(target)) {
     return {Symptom::edge_whitespace};
   }
+  constexpr std::string_view kNul{"\0", 1};
+  if (replace_all(source, kNul, "") == replace_all(target, kNul, "")) {
+    return {Symptom::dropped_nul};
+  }
   if (!target.empty() && source.starts_with(target)) {
     return {Symptom::truncation, static_cast<int64_t>(count_code_points(target))};
   }
-  if (equal_under(lower_case, source, target)) {
-    return {Symptom::letter_case};
+  if (std::max(source.size(), target.size()) <= kLongestRewritten) {
+    if (compose_accents(source) == compose_accents(target)) {
+      return {Symptom::normalization};
+    }
+    if (fold_case(source) == fold_case(target)) {
+      return {Symptom::letter_case};
+    }
   }
   if (is_garbled(source, target) || is_garbled(target, source)) {
     return {Symptom::broken_encoding};
@@ -183,6 +248,9 @@ Diagnosis diagnose(const PlannedColumn& column, const Both<Value>& values) {
   }
   if (source.is_number() && target.is_number()) {
     return diagnose_number(column, values);
+  }
+  if (source.is_moment() != target.is_moment()) {
+    return source.is_moment() ? diagnose_epoch(source, target) : diagnose_epoch(target, source);
   }
   if (source.tag != target.tag) {
     return {};

@@ -12,16 +12,23 @@ enum class Symptom {
   odd_time_shift,  // By `detail` seconds.
   lost_precision,  // Cut to `detail` digits of a second.
   rounded_time,    // Rounded up to `detail` digits of a second.
+  epoch_number,    // A time against its count since 1970, of tens to the power of minus `amount`
+                   // seconds.
+  opposite_sign,
+  float_noise,
   narrowed_float,
   float_as_text,  // MySQL prints a FLOAT with six digits, and most copying tools read that.
-  rounding,       // To `detail` decimals.
+  rounding,       // To `detail` decimals. `amount` is 1 where no type says so.
   truncation,     // At `amount` characters.
   edge_whitespace,
   inner_whitespace,
   letter_case,
   broken_encoding,
+  dropped_nul,
+  normalization,
   null_against_empty,
   null_against_zero_date,
+  null_as_default,
   null_in_target,
   unexplained,
 };

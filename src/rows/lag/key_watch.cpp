@@ -66,6 +66,13 @@ SteadyTime KeyWatch::oldest() const {
 
 std::optional<KeyWatch::Closed> KeyWatch::judge(Entry& entry, const Observation& seen,
                                                 const Look& look, Findings& findings) {
+  if (seen.is_duplicated != Both<bool>{}) {
+    findings.add_duplicate(entry.difference.key, seen.is_duplicated);
+    return Closed{entry.difference.key,
+                  false,
+                  0,
+                  {!seen.rows[source_side].empty(), !seen.rows[target_side].empty()}};
+  }
   bytes_ -= entry.bytes();
   const State state = entry.row.judge(seen, look, bytes_ < memory_);
   bytes_ += entry.bytes();

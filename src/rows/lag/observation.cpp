@@ -43,7 +43,8 @@ void look_keys_up(Snapshots& snapshots, std::span<const Difference* const> keys,
     visit(index++, {.versions = {version_of(found, source_side, source),
                                  version_of(found, target_side, target)},
                     .shown = version_of(found, target_side, shown),
-                    .rows = found.rows});
+                    .rows = found.rows,
+                    .is_duplicated = found.is_duplicated});
   };
   look_again(snapshots, wanted, pass_on, doubts);
 }

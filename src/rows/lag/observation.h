@@ -17,6 +17,7 @@ struct Observation {
   std::optional<Hash128> shown;
   // Empty for a side without the row. Without a key, also where there was no room for it.
   Both<Row> rows;
+  Both<bool> is_duplicated{};
 };
 
 // Visits the keys in their order. A table without a key is scanned.

@@ -129,7 +129,9 @@ void settle_lag(const Connections& connections, const CompareOptions& options,
   // An incremental run takes a row for absent that its lookup only failed to find.
   const auto open = [&](const DifferenceVisitor& visit) {
     result.for_each_difference([&](const Difference& difference) {
-      visit(result.partial ? Difference{.key = difference.key, .raw_keys = difference.raw_keys}
+      visit(result.partial ? Difference{.kind = difference.kind,
+                                        .key = difference.key,
+                                        .raw_keys = difference.raw_keys}
                            : difference);
     });
   };

@@ -44,6 +44,12 @@ KeyChoice declared_key(const ColumnPairing& pairing, const std::vector<std::stri
   return key;
 }
 
+bool is_needed(const ColumnPair& pair) {
+  const Need need = pair.columns[source_side]->need;
+  return need == Need::always ||
+         (pair.is_paired() && (need == Need::if_faced || pair.columns[target_side]->need != need));
+}
+
 // Lower is better. The names settle ties, so the catalog's order plays no part.
 auto rank(const Index& index, const Table& table, Side side) {
   const bool nullable = std::ranges::any_of(
@@ -84,13 +90,13 @@ void ColumnPairing::apply_fields(const CompareOptions& options,
       pairs_[*source].field = field;
     } else if (target && field.exclude) {
       target_is_excluded[*target] = true;
-    } else if (options.fields_are_optional) {
+    } else if (options.fields_are_optional || field.is_optional) {
       unused_fields_.push_back(name);
     } else {
       throw unknown(source_side, name);
     }
     if (source && !field.target.empty() && !names_[target_side].find(field.target)) {
-      if (!options.fields_are_optional) {
+      if (!options.fields_are_optional && !field.is_optional) {
         throw unknown(target_side, field.target);
       }
       pairs_[*source].field.target.clear();
@@ -126,9 +132,10 @@ void ColumnPairing::pair_with(const Both<Table>& tables,
       pairs_[i].columns[target_side] = &target.columns[*partners[i]];
       taken[*partners[i]] = true;
     }
+    pairs_[i].selected = pairs_[i].selected && is_needed(pairs_[i]);
   }
   for (size_t i = 0; i < taken.size(); ++i) {
-    if (!taken[i] && !target_is_excluded[i]) {
+    if (!taken[i] && !target_is_excluded[i] && target.columns[i].need == Need::always) {
       only_in_target_.push_back(&target.columns[i]);
     }
   }

@@ -20,7 +20,7 @@ PlannedColumn plan_key_column(const ColumnPair& pair, const CompareOptions& opti
   if (!key_family(pair.columns[source_side]->type, pair.columns[target_side]->type)) {
     throw make_error("KEY_TYPE_MISMATCH",
                      "the key column {}, so no row could match; cast it on one side with "
-                     "--source-query or --target-query",
+                     "--source-expression or --target-expression",
                      describe_types(pair));
   }
   validate_key_field(pair.name(), pair.field, options);
@@ -61,13 +61,19 @@ Tolerance plan_tolerance(const ColumnPair& pair, const Form& form, bool has_key)
                      "a tolerance needs a key to pair the rows by; name one with --key");
   }
   Tolerance tolerance(pair.field.tolerance);
-  const bool is_time = family == Family::date || family == Family::moment || family == Family::time;
+  const bool is_time = family == Family::date || family == Family::moment ||
+                       family == Family::time || family == Family::duration;
   if (family != Family::number && family != Family::natural && !form.may_spell_numbers &&
       (!is_time || tolerance.is_relative())) {
     throw make_error("INVALID_OPTION", "a tolerance is for numbers, or in seconds for times; {}",
                      describe_types(pair));
   }
   return tolerance;
+}
+
+bool has_float(const ColumnPair& pair) {
+  return std::ranges::any_of(pair.columns,
+                             [](const Column* column) { return is_float(column->type.kind); });
 }
 
 PlannedColumn plan_value_column(const ColumnPair& pair, const CompareOptions& options,
@@ -81,6 +87,9 @@ PlannedColumn plan_value_column(const ColumnPair& pair, const CompareOptions& op
   }
   if (!pair.field.tolerance.empty()) {
     planned.tolerance = plan_tolerance(pair, planned.forms[source_side], has_key);
+  } else if (!options.float_tolerance.empty() && has_key && has_float(pair) &&
+             planned.forms[source_side].family == Family::number) {
+    planned.tolerance.emplace(options.float_tolerance);
   }
   return planned;
 }
@@ -89,13 +98,15 @@ bool is_read_as_text(const ColumnType& type) {
   return (type.element ? type.element->kind : type.kind) == Kind::other;
 }
 
-void add_type_notices(const ColumnPair& pair, std::vector<Notice>& notices) {
+void add_type_notices(const ColumnPair& pair, const Form& form, std::vector<Notice>& notices) {
   const ColumnType& source = pair.columns[source_side]->type;
   const ColumnType& target = pair.columns[target_side]->type;
   if (!value_family(source, target)) {
-    notices.push_back({"TYPE_MISMATCH",
-                       describe_types(pair) + ", so only NULLs are equal; convert it in a query"});
-  } else if (is_read_as_text(source) || is_read_as_text(target)) {
+    notices.push_back(
+        {"TYPE_MISMATCH",
+         describe_types(pair) + ", so only NULLs are equal; convert it in an expression"});
+  } else if ((form.element ? *form.element : form).syntax == Syntax::none &&
+             (is_read_as_text(source) || is_read_as_text(target))) {
     notices.push_back({"COMPARED_AS_TEXT",
                        fmt::format("'{}' ({}) is compared by the engine's own text", pair.name(),
                                    (is_read_as_text(source) ? source : target).name)});
@@ -141,18 +152,19 @@ Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const K
   Plan plan{.tables = {&tables[source_side], &tables[target_side]},
             .key_size = key.columns.size(),
             .key_identity = options.key_identity,
+            .reports_duplicates = options.reports_duplicates,
             .unused_fields = pairing.unused_fields()};
   add_unpaired_notices(pairing, plan);
   const bool in_two_files = std::ranges::all_of(tables, &Table::is_untyped);
   const std::unordered_set<const ColumnPair*> in_key(key.columns.begin(), key.columns.end());
   for (const ColumnPair* pair : key.columns) {
     plan.columns.push_back(plan_key_column(*pair, options, zones, in_two_files));
-    add_type_notices(*pair, plan.notices);
+    add_type_notices(*pair, plan.columns.back().forms[source_side], plan.notices);
   }
   for (const ColumnPair& pair : pairing.pairs()) {
     if (pair.is_paired() && pair.selected && !pair.field.exclude && !in_key.contains(&pair)) {
       plan.columns.push_back(plan_value_column(pair, options, zones, plan.key_size > 0));
-      add_type_notices(pair, plan.notices);
+      add_type_notices(pair, plan.columns.back().forms[source_side], plan.notices);
     }
   }
   if (plan.columns.empty()) {
@@ -165,6 +177,15 @@ Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const K
                             "as missing on both sides; name one with --key"});
   }
   for (const Side side : kSides) {
+    for (const Column* column : plan.key(side)) {
+      if (!column->expression.empty()) {
+        plan.notices.push_back(
+            {"KEY_INDEX_LOST",
+             fmt::format("the {}'s key column '{}' is an expression, so no index on it "
+                         "serves, and a lookup reads the whole table",
+                         to_string(side), column->name)});
+      }
+    }
     plan.key_is_enforced[side] = index_enforces(tables[side], plan.key(side));
     for (const Notice& notice : tables[side].notices) {
       plan.notices.push_back({notice.code, fmt::format("{}: {}", to_string(side), notice.message)});

@@ -18,6 +18,11 @@ struct PlannedColumn {
   bool sensitive = false;
 
   const std::string& name() const { return columns[source_side]->name; }
+
+  // Reports show values as they were read, but for geometry, which nobody can read in hex.
+  Both<Value> shown(const Both<Value>& raw, const Both<Value>& canonical) const {
+    return forms[source_side].family == Family::geometry ? canonical : raw;
+  }
 };
 
 // What is compared and how, decided before any row is read. It points into the two tables.
@@ -33,6 +38,7 @@ struct Plan {
   // A source column has no partner, and so the tables cannot match.
   bool loses_columns = false;
 
+  bool reports_duplicates = false;
   std::vector<Notice> notices;
   std::vector<std::string> unused_fields;
 

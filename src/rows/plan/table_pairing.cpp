@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <functional>
+#include <map>
+#include <ranges>
 #include "base/quantities.h"
 #include "base/text.h"
 
@@ -84,6 +87,34 @@ const CatalogEntry* TableDirectory::find(const std::string& name) const {
     }
   }
   return nullptr;
+}
+
+std::vector<const CatalogEntry*> TableDirectory::find_all(const std::string& names) const {
+  if (const CatalogEntry* const entry = find(names)) {
+    return {entry};
+  }
+  std::map<std::string, const CatalogEntry*> found;
+  for (const std::string& item : split(names, ',')) {
+    const std::string name(trim(item));
+    std::vector<const CatalogEntry*> matches;
+    for (const CatalogEntry& entry : catalog_.tables) {
+      if (matches_glob(name, label(entry.name)) && !is_own_table(entry.name.name)) {
+        matches.push_back(&entry);
+      }
+    }
+    if (!std::ranges::all_of(matches, &CatalogEntry::derived)) {
+      std::erase_if(matches, std::mem_fn(&CatalogEntry::derived));
+    }
+    matches = find(name) == nullptr ? matches : std::vector{find(name)};
+    if (matches.empty()) {
+      return {};
+    }
+    for (const CatalogEntry* entry : matches) {
+      found[label(entry->name)] = entry;
+    }
+  }
+  const auto entries = std::views::values(found);
+  return {entries.begin(), entries.end()};
 }
 
 Error TableDirectory::unknown(const std::string& name) const {

@@ -26,6 +26,10 @@ class TableDirectory {
   // Parts of the name may be in double quotes. Null if there is none.
   const CatalogEntry* find(const std::string& name) const;
 
+  // The table of that name, or else those of a list of names and globs with commas between them. A
+  // glob takes views and partitions only if it matches no table. None unless each item has one.
+  std::vector<const CatalogEntry*> find_all(const std::string& names) const;
+
   Error unknown(const std::string& name) const;
 
  private:

@@ -75,7 +75,7 @@ void take_types(Both<Table>& tables, Side side, const ColumnPairing& pairing,
   const bool faces_file = tables[opposite(side)].is_untyped;
   const std::unordered_set<const ColumnPair*> in_key(key.begin(), key.end());
   for (const ColumnPair& pair : pairing.pairs()) {
-    if (!pair.is_paired()) {
+    if (!pair.is_paired() || pair.columns[side]->type.name == kPartitionType) {
       continue;
     }
     Column& own = file.columns[pair.columns[side] - file.columns.data()];

@@ -107,6 +107,11 @@ class PairSpeller {
         return when(is_timed && both_are({Kind::time}), As::time);
       case Family::json:
         return when(!is_key_ && both_are({Kind::json, Kind::text}), As::text);
+      case Family::set:
+      case Family::duration:
+      case Family::address:
+        return when(both_are({Kind::text, Kind::other}), As::text);
+      case Family::geometry:
       case Family::array:
       case Family::natural:
         break;

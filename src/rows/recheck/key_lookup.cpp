@@ -109,13 +109,14 @@ void KeyLookup::file(Row row, const Handler& handler) {
 }
 
 // Two spellings in two statements can bring one row twice; one statement cannot.
-std::optional<size_t> KeyLookup::first_duplicate() {
+std::vector<size_t> KeyLookup::duplicates() {
+  std::vector<size_t> positions;
   for (const auto& [position, repeat] : repeats_) {
     if (repeat.differs || count_copies(position, repeat.raw_key) > 1) {
-      return position;
+      positions.push_back(position);
     }
   }
-  return std::nullopt;
+  return positions;
 }
 
 size_t KeyLookup::count_copies(size_t position, const std::string& raw_key) {

@@ -37,8 +37,8 @@ class KeyLookup {
   // Whether no row was found, but one may be there under a spelling that was not tried.
   bool is_unsure(size_t position) const { return !hashes_[position] && !is_spelt_[position]; }
 
-  // The position of the first key that the side holds more than once.
-  std::optional<size_t> first_duplicate();
+  // The positions of the keys that the side holds more than once.
+  std::vector<size_t> duplicates();
 
  private:
   // The packed parts of one key as this side could hold them. An empty part has no known spelling.

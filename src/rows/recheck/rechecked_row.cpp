@@ -6,6 +6,9 @@
 namespace lockstep::inline rows {
 
 std::optional<DifferenceKind> RecheckedRow::kind() const {
+  if (is_duplicated != Both<bool>{}) {
+    return DifferenceKind::duplicate_key;
+  }
   if (rows[source_side].empty()) {
     return rows[target_side].empty() ? std::nullopt : std::optional(only_in(target_side));
   }
@@ -33,7 +36,8 @@ void look_again(Snapshots& snapshots, const DifferenceSource& earlier,
     }
     RecheckedRow rechecked{difference,
                            {rows[source_side], rows[target_side]},
-                           {found[source_side].is_certain, found[target_side].is_certain}};
+                           {found[source_side].is_certain, found[target_side].is_certain},
+                           {found[source_side].is_duplicated, found[target_side].is_duplicated}};
     rechecked.is_conclusive = rechecked.kind() == difference.kind ||
                               (found[source_side].is_certain && found[target_side].is_certain);
     visit(rechecked);

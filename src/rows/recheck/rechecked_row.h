@@ -13,6 +13,7 @@ struct RecheckedRow {
   const Difference& earlier;          // Without the values that its fields had.
   Both<Row> rows;                     // Empty for a side on which none was found.
   Both<bool> is_certain{true, true};  // That the side has no row, where none was found.
+  Both<bool> is_duplicated{};
   // False if a row was not found and that would change the answer without proof.
   bool is_conclusive = true;
 

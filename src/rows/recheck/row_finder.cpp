@@ -35,21 +35,27 @@ class RowSearch {
         goal_(goal),
         handler_(std::move(handler)) {}
 
-  void run(const DifferenceSource& wanted) {
+  // Returns the ordinals of the keys that several rows have.
+  std::set<uint64_t> run(const DifferenceSource& wanted) {
     wanted([this](const Difference& difference) { add(difference); });
     settle_batch(count_ == batch_.size());
     if (sift_) {
       scan();
     }
+    return std::move(duplicated_);
   }
 
  private:
   void add(const Difference& difference) {
-    if (batch_.size() == kMostKeysPerBatch || batch_bytes_ > kMostKeyBytesPerBatch) {
+    // A lookup may find one of a key's rows and miss another that is spelt otherwise.
+    const bool was_duplicate = difference.kind == DifferenceKind::duplicate_key;
+    if (was_duplicate || batch_.size() == kMostKeysPerBatch ||
+        batch_bytes_ > kMostKeyBytesPerBatch) {
       settle_batch(false);
     }
     const uint64_t ordinal = count_++;
-    if (sift_ || snapshots_.source(side_).looks_up_by_scan() || lookups_cost_a_scan_) {
+    if (sift_ || was_duplicate || snapshots_.source(side_).looks_up_by_scan() ||
+        lookups_cost_a_scan_) {
       leave_to_scan(ordinal, difference.key);
       return;
     }
@@ -80,8 +86,12 @@ class RowSearch {
     rows_looked_up_ +=
         lookup.run([&](size_t position, Row row) { handler_(first + position, pack(row)); });
     lookups_cost_a_scan_ = rows_looked_up_ > std::max(table_.estimated_rows, count_ * kRowsPerKey);
-    if (const auto position = goal_ != Goal::presence ? lookup.first_duplicate() : std::nullopt) {
-      throw duplicate(batch_[*position].key);
+    for (const size_t position :
+         goal_ == Goal::presence ? std::vector<size_t>() : lookup.duplicates()) {
+      if (refuses_duplicates()) {
+        throw duplicate_key_error(snapshots_.plan(), batch_[position].key);
+      }
+      duplicated_.insert(first + position);
     }
     for (size_t i = 0; i < batch_.size(); ++i) {
       if (lookup.is_unsure(i) && goal_ == Goal::rows) {
@@ -105,19 +115,18 @@ class RowSearch {
       if (match.rows > 1 && (!lowest_duplicate || match.key < *lowest_duplicate)) {
         lowest_duplicate = match.key;
       }
+      if (match.rows > 1 && !refuses_duplicates()) {
+        duplicated_.insert(match.ordinal);
+      }
       handler_(match.ordinal, match.packed_row);
     });
-    if (lowest_duplicate && goal_ != Goal::presence) {
-      throw duplicate(*lowest_duplicate);
+    if (lowest_duplicate && refuses_duplicates()) {
+      throw duplicate_key_error(snapshots_.plan(), *lowest_duplicate);
     }
   }
 
-  Error duplicate(std::string_view key) const {
-    const std::string values = decode_key(key);
-    return make_error("DUPLICATE_KEYS",
-                      "the key ({}) is held more than once; change the key or the filter so that "
-                      "each row has its own",
-                      key_text(snapshots_.plan().key_names(), unpack(values)));
+  bool refuses_duplicates() const {
+    return goal_ != Goal::presence && !snapshots_.plan().reports_duplicates;
   }
 
   Snapshots& snapshots_;
@@ -131,6 +140,7 @@ class RowSearch {
   uint64_t rows_looked_up_ = 0;
   bool lookups_cost_a_scan_ = false;
   std::optional<KeySift> sift_;
+  std::set<uint64_t> duplicated_;
 };
 
 DifferenceSource each_of(std::span<const Difference> differences) {
@@ -140,13 +150,22 @@ DifferenceSource each_of(std::span<const Difference> differences) {
 
 }  // namespace
 
+Error duplicate_key_error(const Plan& plan, std::string_view key) {
+  const std::string values = decode_key(key);
+  return make_error(
+      "DUPLICATE_KEYS",
+      "the key ({}) is held more than once; change the key or the filter so that each "
+      "row has its own",
+      key_text(plan.key_names(), unpack(values)));
+}
+
 FoundRows::FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted, Doubts doubts)
     : spill_(snapshots.workspace().shared->spill_folder),
       rows_(snapshots.workspace().search_memory(), spill_, snapshots.workspace().stop) {
   const auto goal = doubts == Doubts::kept ? RowSearch::Goal::rows : RowSearch::Goal::certain_rows;
-  RowSearch(snapshots, side, goal, [this](uint64_t ordinal, std::string_view row) {
-    rows_.add(ordinal_key(ordinal), row);
-  }).run(wanted);
+  duplicated_ = RowSearch(snapshots, side, goal, [this](uint64_t ordinal, std::string_view row) {
+                  rows_.add(ordinal_key(ordinal), row);
+                }).run(wanted);
   rows_.finish();
   has_more_ = reader_.emplace(rows_).advance();
 }
@@ -155,7 +174,8 @@ FoundRow FoundRows::next() {
   if (const std::string key = ordinal_key(ordinal_++); !has_more_ || reader_->key() != key) {
     return {};
   }
-  FoundRow found{.is_certain = !reader_->payload().empty()};
+  FoundRow found{.is_certain = !reader_->payload().empty(),
+                 .is_duplicated = duplicated_.contains(ordinal_ - 1)};
   if (found.is_certain) {
     found.packed = reader_->payload();
   }

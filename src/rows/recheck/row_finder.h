@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "rows/difference.h"
 #include "rows/snapshots.h"
 #include "rows/stream/record_sorter.h"
@@ -15,7 +16,10 @@ struct FoundRow {
   std::optional<std::string> packed;  // The plan's columns.
   // False if no row was found, but one may be there under a spelling that was not tried.
   bool is_certain = true;
+  bool is_duplicated = false;  // Then the row is any one of them.
 };
+
+Error duplicate_key_error(const Plan& plan, std::string_view key);
 
 // What to do where a lookup finds no row, but cannot try every spelling of its key.
 enum class Doubts { kept, settled_by_scan };
@@ -25,7 +29,7 @@ enum class Doubts { kept, settled_by_scan };
 class FoundRows {
  public:
   // Calls `wanted` once, which may give its keys in any order, but none twice. Throws
-  // DUPLICATE_KEYS.
+  // DUPLICATE_KEYS, unless the plan reports those.
   FoundRows(Snapshots& snapshots, Side side, const DifferenceSource& wanted,
             Doubts doubts = Doubts::kept);
 
@@ -36,6 +40,7 @@ class FoundRows {
   SpillFile spill_;
   RecordSorter rows_;  // By their keys' ordinals. An empty one stands for an uncertain absence.
   std::optional<RecordSorter::Reader> reader_;
+  std::set<uint64_t> duplicated_;
   bool has_more_ = false;
   uint64_t ordinal_ = 0;
 };

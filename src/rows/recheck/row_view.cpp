@@ -76,6 +76,9 @@ RowView view_row(Snapshots& snapshots, const Difference& written,
     Difference wanted{.key = written.key};
     wanted.raw_keys[opposite(side)] = written.raw_keys[source_side];
     found[side] = find_rows(snapshots, side, std::array{known.value_or(wanted)})[0];
+    if (found[side].is_duplicated) {
+      throw duplicate_key_error(plan, written.key);
+    }
   });
 
   const std::string identity = decode_key(written.key);

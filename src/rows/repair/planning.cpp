@@ -26,6 +26,8 @@ class Planner {
     RowRepair row{.key = rechecked.earlier.key};
     if (rechecked.earlier.unsettled) {
       row.withheld = "they were still changing during the run";
+    } else if (kind == DifferenceKind::duplicate_key) {
+      row.withheld = "a side has several rows under their key";
     } else if (kind != rechecked.earlier.kind) {
       row.withheld = "they differ in another way than they did in the run";
     } else if (kind == DifferenceKind::changed) {
@@ -62,12 +64,14 @@ class Planner {
  private:
   void plan_update(RowRepair& row) const {
     for (const RowComparer::Change& change : comparer_.changes()) {
-      if (!repair_.column(change.column).generated) {
+      if (!repair_.column(change.column).generated &&
+          repair_.column(change.column).expression.empty()) {
         row.columns.push_back(change.column);
       }
     }
     if (row.columns.empty()) {
-      row.withheld = "they differ only in columns that the target computes";
+      row.withheld =
+          "they differ only in columns that the target computes, or that have an expression";
     }
   }
 
@@ -94,6 +98,10 @@ class Planner {
 std::string refusal_of(const TableRepair& repair, const RowRepair& row) {
   for (const size_t i : row.columns) {
     const std::string& name = repair.column(i).name;
+    if (!repair.column(i).expression.empty()) {
+      return fmt::format("the target's '{}' has an expression, so nothing tells what to insert",
+                         name);
+    }
     if (row.write == Write::update && std::ranges::count(repair.target.insert_only, name) > 0) {
       return fmt::format("they differ in '{}', an identity that takes no UPDATE", name);
     }

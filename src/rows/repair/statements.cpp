@@ -66,7 +66,7 @@ class Statement {
   }
 
   std::string guard(size_t index) const {
-    return old_values_[index].is_null()
+    return old_values_[index].is_null() || !repair_.column(index).expression.empty()
                ? ""
                : repair_.target.guard(repair_.column(index), old_values_[index]);
   }

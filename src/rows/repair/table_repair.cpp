@@ -19,7 +19,8 @@ std::optional<std::vector<size_t>> TableRepair::places_of(
   std::vector<size_t> places;
   for (const std::string& name : names) {
     const auto found = std::ranges::find_if(plan.columns, [&](const PlannedColumn& planned) {
-      return is_named(*planned.columns[target_side], name);
+      return is_named(*planned.columns[target_side], name) &&
+             planned.columns[target_side]->expression.empty();
     });
     if (found == plan.columns.end()) {
       return std::nullopt;

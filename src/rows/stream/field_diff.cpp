@@ -70,7 +70,7 @@ class RowFetch {
 };
 
 // The filter also lets through rows that were never nominated. They are equal, or already counted
-// as missing, and so leave no trace here.
+// as missing or as duplicates, and so leave no trace here.
 void decide(const KeyTable& table, bool has_key, Findings& findings) {
   Both<std::vector<Value>> rows;
   for (size_t i = 0; i < table.size(); ++i) {
@@ -79,7 +79,7 @@ void decide(const KeyTable& table, bool has_key, Findings& findings) {
       unpack(entry.payloads[side], rows[side]);
     }
     const auto [fewer, more] = std::ranges::minmax(entry.counts);
-    if (has_key && fewer > 0) {
+    if (has_key && fewer > 0 && more == 1) {
       findings.add_pair(entry.key, {rows[source_side], rows[target_side]});
     } else if (!has_key && fewer < more) {
       const Side side = entry.counts[source_side] == more ? source_side : target_side;

@@ -25,7 +25,8 @@ KeyMatch::KeyMatch(const Plan& plan, const Both<const KeyScan*>& scans, Partitio
 void KeyMatch::run(const Visitor& visit) {
   if (scans_[source_side]->totals() == scans_[target_side]->totals()) {
     pass({});
-    if (hashed_keys_are_unique_) {
+    if (hashed_keys_are_unique_ &&
+        duplicates_[source_side].count + duplicates_[target_side].count == 0) {
       return;
     }
   }
@@ -39,7 +40,7 @@ void KeyMatch::pass(const Visitor& visit) {
   const Both<const Staging*> stagings{&scans_[source_side]->staging(),
                                       &scans_[target_side]->staging()};
   for (size_t index = 0; index < stagings[source_side]->partitions(); ++index) {
-    if (is_settled(index)) {
+    if (is_equal(index) && has_unique_keys(index)) {
       continue;
     }
     const bool has_slack = scans_[source_side]->partition(index).has_slack ||
@@ -51,17 +52,24 @@ void KeyMatch::pass(const Visitor& visit) {
       }
     });
   }
-  refuse_duplicates();
+  if (!plan_.reports_duplicates) {
+    refuse_duplicates();
+  }
+}
+
+bool KeyMatch::is_equal(size_t partition) const {
+  const KeyScan::Partition& source = scans_[source_side]->partition(partition);
+  const KeyScan::Partition& target = scans_[target_side]->partition(partition);
+  return source.totals == target.totals && !source.has_slack && !target.has_slack;
 }
 
 // Equal totals mean equal sets of hashed rows, so one side's unique keys are the other's too.
-bool KeyMatch::is_settled(size_t partition) const {
-  const KeyScan::Partition& source = scans_[source_side]->partition(partition);
-  const KeyScan::Partition& target = scans_[target_side]->partition(partition);
-  const bool unique = plan_.key_size == 0 ||
-                      (plan_.key_is_enforced[source_side] && !source.may_merge) ||
-                      (plan_.key_is_enforced[target_side] && !target.may_merge);
-  return source.totals == target.totals && unique && !source.has_slack && !target.has_slack;
+bool KeyMatch::has_unique_keys(size_t partition) {
+  const auto is_enforced = [&](Side side) {
+    return plan_.key_is_enforced[side] && !scans_[side]->partition(partition).may_merge;
+  };
+  return plan_.key_size == 0 || std::ranges::any_of(kSides, is_enforced) ||
+         join_.has_distinct_keys(scans_[source_side]->staging(), partition);
 }
 
 void KeyMatch::match(const KeyTable& table, const Visitor& visit) {
@@ -78,7 +86,8 @@ void KeyMatch::match(const KeyTable& table, const Visitor& visit) {
       }
     }
     if (visit &&
-        (entry.counts[source_side] != entry.counts[target_side] || !has_same_hashes(entry))) {
+        (entry.counts[source_side] != entry.counts[target_side] ||
+         (entry.counts[source_side] > 1 && plan_.key_size > 0) || !has_same_hashes(entry))) {
       visit(entry);
     }
   }
@@ -139,7 +148,9 @@ void KeyMatch::refuse_duplicates() const {
   }
   if (!findings.empty()) {
     throw make_error(
-        "DUPLICATE_KEYS", "{}{}; change the key or the filter so that each row has its own",
+        "DUPLICATE_KEYS",
+        "{}{}; change the key or the filter so that each row has its own, or "
+        "list them with --duplicate-keys report",
         join(findings, ", and "),
         plan_.key_identity == KeyIdentity::trim_whitespace ? ", once keys are trimmed" : "");
   }

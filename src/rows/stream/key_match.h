@@ -11,7 +11,7 @@
 namespace lockstep::inline rows {
 
 // Goes through the staged keys of both sides, a partition at a time. Collation and sort order play
-// no part. It throws DUPLICATE_KEYS if a side holds a key twice.
+// no part. It throws DUPLICATE_KEYS if a side holds a key twice, unless the plan reports those.
 class KeyMatch {
  public:
   // Gets each key that one side lacks, or under which the sides' hashes or counts differ.
@@ -31,7 +31,8 @@ class KeyMatch {
   };
 
   void pass(const Visitor& visit);
-  bool is_settled(size_t partition) const;
+  bool is_equal(size_t partition) const;
+  bool has_unique_keys(size_t partition);
   void match(const KeyTable& table, const Visitor& visit);
   void study_slack(const KeyTable& table, bool for_proof);
   uint64_t count_partners(const KeyTable& table, Slack slack);

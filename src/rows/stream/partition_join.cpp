@@ -29,6 +29,20 @@ void PartitionJoin::join(const Both<const Staging*>& stagings, size_t partition,
   }
 }
 
+bool PartitionJoin::has_distinct_keys(const Staging& staging, size_t partition) {
+  throw_if_cancelled(stop_);
+  if (staging.bytes_in(partition) * kTableOverhead > budget_) {
+    return false;
+  }
+  table_.clear();
+  size_t count = 0;
+  staging.for_each(partition, [&](std::string_view key, std::string_view) {
+    table_.add(source_side, key);
+    ++count;
+  });
+  return table_.size() == count;
+}
+
 void PartitionJoin::split(const Both<const Staging*>& stagings, size_t partition,
                           const Visitor& visit) {
   const Staging::Layout parent = stagings[source_side]->layout();

@@ -20,6 +20,9 @@ class PartitionJoin {
   // Visits the partition whole or in parts. Keys of one route are always in one part.
   void join(const Both<const Staging*>& stagings, size_t partition, const Visitor& visit);
 
+  // Whether one side's partition fits in memory, and has no key twice.
+  bool has_distinct_keys(const Staging& staging, size_t partition);
+
  private:
   void split(const Both<const Staging*>& stagings, size_t partition, const Visitor& visit);
   void load(const Both<const Staging*>& stagings, size_t partition, const Visitor& visit);

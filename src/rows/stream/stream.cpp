@@ -33,7 +33,10 @@ void file_entry(const KeyTable::Entry& entry, bool has_key, CandidateKeys& candi
                 Findings& findings) {
   const auto staged = [&](Side side) { return KeyScan::Staged::from(entry.payloads[side]); };
   const bool is_paired = entry.counts[source_side] > 0 && entry.counts[target_side] > 0;
-  if (findings.keeps_candidates() && (is_paired || !has_key)) {
+  if (has_key && std::ranges::max(entry.counts) > 1) {
+    findings.add_duplicate(entry.key,
+                           {entry.counts[source_side] > 1, entry.counts[target_side] > 1});
+  } else if (findings.keeps_candidates() && (is_paired || !has_key)) {
     findings.add_candidate(candidate_of(entry, has_key));
   } else if (!has_key) {
     candidates.mark(entry.key);

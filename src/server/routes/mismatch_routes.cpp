@@ -31,9 +31,8 @@ StoredResult chosen_result(const Call& call) {
 MismatchFilter chosen_filter(const Call& call) {
   MismatchFilter filter{.column = call.text("column")};
   const std::string kind =
-      call.choice("kind", {"changed", "missing_in_target", "missing_in_source"});
-  for (const auto each : {DifferenceKind::changed, DifferenceKind::missing_in_target,
-                          DifferenceKind::missing_in_source}) {
+      call.choice("kind", {"changed", "missing_in_target", "missing_in_source", "duplicate_key"});
+  for (const auto each : kDifferenceKinds) {
     filter.kind = kind == to_string(each) ? each : filter.kind;
   }
   if (const std::string status = call.choice("status", {"open", "resolved"}); !status.empty()) {

@@ -8,11 +8,13 @@ namespace lockstep::server {
 namespace {
 
 void refuse_sql(const Mapping& mapping) {
-  for (const Relation& relation : mapping.options.relations) {
-    if (!relation.filter.empty() || !relation.query.empty()) {
+  for (const Side side : kSides) {
+    const Relation relation = mapping.options.relation(side);
+    if (!relation.filter.empty() || !relation.query.empty() || !relation.expressions.empty()) {
       throw make_error(
           "SQL_NOT_ALLOWED",
-          "mapping '{}' has a filter or a query, and this server takes those only from its file",
+          "mapping '{}' has a filter, a query or an expression, and this server takes those only "
+          "from its file",
           mapping.name);
     }
   }

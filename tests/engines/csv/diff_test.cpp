@@ -84,8 +84,7 @@ TEST_F(Csv, ATableExportedByClickHouseMatchesItsSource) {
       (2, [], [], [], {}, {}, 1, [], []);)");
   const std::string path =
       file("t.csv", database.execute("SELECT * FROM t FORMAT CSVWithNames") + '\n');
-  const std::string notices =
-      "\nnotice COMPARED_AS_TEXT\nnotice COMPARED_AS_TEXT\nnotice COMPARED_AS_TEXT";
+  const std::string notices = "\nnotice COMPARED_AS_TEXT";
   EXPECT_EQ(summary_of({"diff", database.url(), path, "-kid"}), "match" + notices);
   database.execute("ALTER TABLE t UPDATE texts = [NULL] WHERE id = 2 SETTINGS mutations_sync = 1");
   EXPECT_EQ(summary_of({"diff", path, database.url(), "-kid"}),

@@ -4,8 +4,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "engines/csv/spellings.h"
-#include "engines/csv/tokenizer.h"
+#include "engines/files/csv/spellings.h"
+#include "engines/files/csv/tokenizer.h"
 #include "source/engine.h"
 #include "sql/connection.h"
 #include "support/errors.h"
@@ -49,7 +49,7 @@ TEST(CsvTokenizer, ReadsBackWhatWasWritten) {
     write_file(folder.file("t"), join(lines, line_break) + (seed < 3 ? line_break : ""));
 
     Records read;
-    for (Tokenizer tokenizer(folder.file("t"), seed % 2 == 0 ? "" : "utf-8", ',');
+    for (Tokenizer tokenizer(folder.file("t"), {.encoding = seed % 2 == 0 ? "" : "utf-8"}, ',');
          tokenizer.next();) {
       ASSERT_FALSE(tokenizer.is_malformed());
       read.emplace_back();

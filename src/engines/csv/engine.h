@@ -1,9 +1,0 @@
-#pragma once
-
-#include "source/engine.h"
-
-namespace lockstep::csv {
-
-Engine engine();
-
-}  // namespace lockstep::csv

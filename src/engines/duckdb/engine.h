@@ -1,0 +1,9 @@
+#pragma once
+
+#include "source/engine.h"
+
+namespace lockstep::duckdb {
+
+Engine engine();
+
+}  // namespace lockstep::duckdb

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The portable archive. Source it after build.sh.
+# The portable archive, and the wheel that holds the same. Source it after build.sh.
 # shellcheck disable=SC2154  # build.sh sets root and libraries.
 
 # Packages that are compiled in, and so have no file of their own in the archive.
@@ -42,16 +42,18 @@ copy_licences() {
 
 # The libraries lie in a folder of their own, so that no other program finds them, and are laid out
 # as in the environment, where they look for zones and plugins beside themselves.
-portable_archive() {
-  local stage=$root/build/release/portable own plugins loaded archive
+stage_portable() {
+  local stage=$1 own plugins loaded
   if ! uses_conda; then
-    echo "The portable archive needs micromamba, mamba or conda on the PATH." >&2
+    echo "The portable archive and the wheel need micromamba, mamba or conda on the PATH." >&2
     return 1
   fi
   build_program
   own=$stage/lib/lockstep
   plugins=("$libraries"/lib/mariadb/plugin/{caching_sha2_password,sha256_password,client_ed25519,parsec,dialog,mysql_clear_password,auth_gssapi_client}.so)
-  mapfile -t loaded < <(loaded_by "$root/build/release/lockstep" "${plugins[@]}")
+  mapfile -t loaded < <(loaded_by "$root"/build/release/{lockstep,liblockstep_arrow.so} \
+    "$libraries/lib/libduckdb.so" "${plugins[@]}")
+  loaded+=("$libraries/lib/libduckdb.so")
   rm -rf "$stage"
   tool cmake --install "$root/build/release" --prefix "$stage" --strip >/dev/null
   mkdir -p "$own/lib/mariadb/plugin" "$own/share" "$own/ssl"
@@ -67,7 +69,33 @@ portable_archive() {
     tool patchelf --set-rpath '$ORIGIN' "$own"/lib/*.so*
     tool patchelf --set-rpath '$ORIGIN/../..' "$own"/lib/mariadb/plugin/*.so
   }
-  archive=$root/build/release/lockstep-$("$stage/bin/lockstep" --version | sed -n '1s/.* //p')-linux-$(uname -m).tar.gz
+}
+
+program_version() {
+  "$root/build/release/lockstep" --version | sed -n '1s/.* //p'
+}
+
+portable_archive() {
+  local stage=$root/build/release/portable archive
+  stage_portable "$stage"
+  archive=$root/build/release/lockstep-$(program_version)-linux-$(uname -m).tar.gz
   tar --create --gzip --file "$archive" --owner=0 --group=0 --directory "$stage" bin lib share
   echo "$archive"
+}
+
+# The package calls the program and links nothing of Python's, so one wheel serves every version.
+python_wheel() {
+  local stage=$root/build/release/wheel tag info
+  tag=py3-none-manylinux_2_28_$(uname -m)
+  rm -rf "$stage"
+  stage_portable "$stage/lockstep/dist"
+  cp "$root"/python/lockstep/{*.py,py.typed} "$stage/lockstep"
+  info=$stage/lockstep-$(program_version).dist-info
+  mkdir "$info"
+  cp "$root/LICENSE" "$info"
+  sed "s/@VERSION@/$(program_version)/" "$root/python/METADATA" >"$info/METADATA"
+  printf 'Wheel-Version: 1.0\nGenerator: lockstep\nRoot-Is-Purelib: false\nTag: %s\n' "$tag" >"$info/WHEEL"
+  printf '[console_scripts]\nlockstep = lockstep.__main__:main\n' >"$info/entry_points.txt"
+  "$(python_tools)/bin/python" -m wheel pack "$stage" --dest-dir "$root/build/release" >&2
+  echo "$root/build/release/lockstep-$(program_version)-$tag.whl"
 }

@@ -96,7 +96,7 @@ constexpr auto kCodes = std::to_array<Code>({
     {"SNAPSHOT_DAMAGED", CodeKind::refusal, "The schema snapshot is damaged"},
     {"SNAPSHOT_TOO_NEW", CodeKind::refusal, "A later version wrote the schema snapshot"},
     {"SQL_ERROR", CodeKind::refusal, "The engine refused a statement, most often a filter or query"},
-    {"SQL_NOT_ALLOWED", CodeKind::refusal, "A mapping has a filter or query, and the server has `allow_sql: false`"},
+    {"SQL_NOT_ALLOWED", CodeKind::refusal, "A mapping has SQL of its own, and the server has `allow_sql: false`"},
     {"SQL_SYNTAX", CodeKind::refusal, "A ClickHouse statement cannot be parsed"},
     {"STATEMENT_REFUSED", CodeKind::refusal, "A SQL file has a statement that Lockstep will not run"},
     {"STORE_TOO_NEW", CodeKind::refusal, "A later version wrote the store"},

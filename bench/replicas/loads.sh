@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154  # The benchmark sets primary and subscriber.
 # pgbench's tables and transaction at scale 5, on PostgreSQL, MariaDB and MySQL.
 
 # mysql_at URL ARGUMENT...

@@ -1,0 +1,1 @@
+ALTER TABLE payments ADD COLUMN receipt_number bigint GENERATED ALWAYS AS IDENTITY;

@@ -1,0 +1,1 @@
+DROP DOMAIN country_code CASCADE;

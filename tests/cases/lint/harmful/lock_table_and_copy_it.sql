@@ -1,0 +1,4 @@
+BEGIN;
+LOCK TABLE payments IN SHARE MODE;
+CREATE TABLE payments_archive AS SELECT * FROM payments;
+COMMIT;

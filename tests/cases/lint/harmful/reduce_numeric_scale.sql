@@ -1,0 +1,1 @@
+ALTER TABLE payments ALTER COLUMN amount TYPE numeric(10, 0);

@@ -1,0 +1,1 @@
+ALTER TABLE payments ADD COLUMN card_country country_code;

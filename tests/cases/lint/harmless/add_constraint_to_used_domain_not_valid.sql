@@ -1,0 +1,1 @@
+ALTER DOMAIN country_code ADD CONSTRAINT country_code_length CHECK (length(VALUE) = 2) NOT VALID;

@@ -1,0 +1,1 @@
+ALTER TYPE order_status ADD VALUE 'cancelled' AFTER 'shipped';

@@ -1,0 +1,1 @@
+CREATE TABLE payments_archive AS SELECT * FROM payments;

@@ -1,0 +1,2 @@
+-- transaction: off
+CREATE INDEX CONCURRENTLY orders_placed_on_idx ON orders (placed_on);

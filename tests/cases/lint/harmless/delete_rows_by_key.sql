@@ -1,0 +1,1 @@
+DELETE FROM payments WHERE id IN (17, 18);

@@ -1,0 +1,2 @@
+-- transaction: off
+DROP INDEX CONCURRENTLY orders_customer_id_idx;

@@ -1,0 +1,1 @@
+UPDATE customers SET name = 'Ada Lovelace' WHERE id = 42;

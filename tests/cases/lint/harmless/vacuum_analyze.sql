@@ -1,0 +1,2 @@
+-- transaction: off
+VACUUM ANALYZE payments;

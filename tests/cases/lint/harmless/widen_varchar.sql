@@ -1,0 +1,1 @@
+ALTER TABLE orders ALTER COLUMN reference TYPE varchar(80);

@@ -49,8 +49,8 @@ def run_diff(
     source: Side, target: Side, options: Mapping[str, Option]
 ) -> subprocess.CompletedProcess[str]:
     """Returns only if the verdict is a match or a mismatch."""
-    if "output" in options:
-        raise TypeError("the result is returned, so there is no option 'output'")
+    for name in {"output", "help", "version"} & set(options):
+        raise TypeError(f"the result is returned, so there is no option {name!r}")
     with tempfile.TemporaryDirectory(prefix="lockstep-") as folder:
         finished = subprocess.run(
             [

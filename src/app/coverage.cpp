@@ -14,7 +14,11 @@ std::set<std::string> mapped_names(const MappedDatabase& database,
   std::set<std::string> names;
   for (const Mapping& mapping : mappings) {
     for (const Side side : kSides) {
-      if (!database.connections.contains(mapping.connections[side])) {
+      const auto leads_there = [&](const std::string& name) {
+        return database.connections.contains(name);
+      };
+      if (!leads_there(mapping.connections[side]) &&
+          (side == target_side || std::ranges::none_of(mapping.shards, leads_there))) {
         continue;
       }
       const std::string& table = mapping.tables[side].empty() ? mapping.name : mapping.tables[side];
@@ -81,18 +85,24 @@ std::vector<Notice> coverage_notices(Project& project, const std::vector<TableJo
   auto connections = connections_by_location(project.contract());
   std::vector<Notice> notices;
   std::set<std::pair<std::string, std::string>> seen;
-  for (const TableJob& job : jobs) {
-    const std::string& location = job.locations[source_side];
-    const std::string& schema = job.schemas[source_side];
+  const auto cover = [&](const std::string& location, const std::string& schema,
+                         const std::string& connection) {
     if (seen.emplace(location, schema).second) {
-      const auto mapping = std::ranges::find(mappings, job.mapping, &Mapping::name);
       note_left_out(
           fmt::format("{}connection '{}'",
-                      schema.empty() ? "" : fmt::format("schema '{}' of ", schema),
-                      mapping == mappings.end() ? *connections[location].begin()
-                                                : mapping->connections[source_side]),
+                      schema.empty() ? "" : fmt::format("schema '{}' of ", schema), connection),
           unmapped_tables({location, schema, source_side, connections[location]}, mappings, runner),
           excluded, notices);
+    }
+  };
+  for (const TableJob& job : jobs) {
+    const std::string& location = job.locations[source_side];
+    const auto mapping = std::ranges::find(mappings, job.mapping, &Mapping::name);
+    cover(location, job.schemas[source_side],
+          mapping == mappings.end() ? *connections[location].begin()
+                                    : mapping->connections[source_side]);
+    for (const std::string& shard : job.shards) {
+      cover(shard, job.schemas[source_side], *connections[shard].begin());
     }
   }
   return notices;

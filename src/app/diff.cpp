@@ -44,6 +44,21 @@ void note_unused_fields(const CompareOptions& options, RunResult& result) {
   }
 }
 
+// A table that only a later shard has must not go unmentioned.
+void add_tables_of_shards(const DiffRequest& request, const TableDirectory& target, Runner& runner,
+                          std::vector<Both<std::string>>& pairs) {
+  for (const std::string& shard : request.shards) {
+    const TableDirectory& own = runner.directory(shard, request.schemas[source_side], source_side);
+    std::vector<Notice> said_of_the_first;
+    for (Both<std::string>& pair :
+         choose_all_tables({&own, &target}, request.excluded_tables, said_of_the_first)) {
+      if (!own.catalog().is_one_file && std::ranges::count(pairs, pair) == 0) {
+        pairs.push_back(std::move(pair));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress& progress) {
@@ -53,7 +68,11 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
   const auto directories = runner.directories(request.locations, request.schemas);
 
   RunResult result;
-  const std::vector<Both<std::string>> pairs = choose_tables(request, directories, result.notices);
+  std::vector<Both<std::string>> pairs = choose_tables(request, directories, result.notices);
+  if (request.tables.empty() && request.options.relations[source_side].query.empty() &&
+      !directories[target_side]->catalog().is_one_file) {
+    add_tables_of_shards(request, *directories[target_side], runner, pairs);
+  }
   std::vector<TableJob> jobs;
   for (const Both<std::string>& tables : pairs) {
     TableJob& job = jobs.emplace_back(TableJob{.locations = request.locations,
@@ -76,7 +95,7 @@ RunResult diff(const DiffRequest& request, const RunSettings& settings, Progress
                           .tables = job.tables,
                           .options = job.options,
                           .fail_on = request.gate.codes()},
-                         job.locations, table);
+                         job, table);
   });
   note_unused_fields(request.options, result);
   runner.note_retries(result);

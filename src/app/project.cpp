@@ -52,6 +52,24 @@ std::vector<Item> choose(std::vector<Item> items, const std::vector<std::string>
   return items;
 }
 
+constexpr std::string_view kBetweenShards = " + ";
+
+// Without secrets. A source of several shards lists them all.
+std::string shown_location(const TableJob& job, Side side) {
+  std::string shown = parse_location(job.locations[side]).display();
+  for (size_t i = 0; side == source_side && i < job.shards.size(); ++i) {
+    shown.append(kBetweenShards).append(parse_location(job.shards[i]).display());
+  }
+  return shown;
+}
+
+std::vector<std::string> databases_in(const std::string& shown, bool has_shards) {
+  std::vector<std::string> databases =
+      has_shards ? split(replace_all(shown, kBetweenShards, "\n"), '\n') : std::vector{shown};
+  std::ranges::transform(databases, databases.begin(), database_of);
+  return databases;
+}
+
 }  // namespace
 
 bool Project::has_contract() const { return contract_ || file_exists(paths_.contract); }
@@ -174,11 +192,12 @@ TableJob Project::job_for(const StoredResult& result, const SensitiveFields& sen
     job.options.compared_scope = result.table.compared_scope;
   }
   for (const Side side : kSides) {
-    if (database_of(job.locations[side]) != database_of(result.table.locations[side])) {
+    const bool has_shards = side == source_side && !job.shards.empty();
+    const std::string now = shown_location(job, side);
+    if (databases_in(now, has_shards) != databases_in(result.table.locations[side], has_shards)) {
       throw make_error("CONNECTION_CHANGED",
                        "run {} read {}, but the connection '{}' now leads to {}; start a new run",
-                       result.run, result.table.locations[side], mapping.connections[side],
-                       parse_location(job.locations[side]).display());
+                       result.run, result.table.locations[side], mapping.connections[side], now);
     }
   }
   return job;
@@ -207,12 +226,11 @@ std::string without_login(const std::string& location) {
   return parsed.display();
 }
 
-void record_configuration(Mapping mapping, const Both<std::string>& locations,
-                          TableResult& result) {
+void record_configuration(Mapping mapping, const TableJob& job, TableResult& result) {
   mapping.options.key = result.key;
   result.configuration = to_json(mapping_node(mapping));
   for (const Side side : kSides) {
-    result.locations[side] = parse_location(locations[side]).display();
+    result.locations[side] = shown_location(job, side);
   }
 }
 

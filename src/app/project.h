@@ -81,6 +81,6 @@ std::string database_of(const std::string& location);
 std::string without_login(const std::string& location);
 
 // Sets what a report needs to say how the table was compared.
-void record_configuration(Mapping mapping, const Both<std::string>& locations, TableResult& result);
+void record_configuration(Mapping mapping, const TableJob& job, TableResult& result);
 
 }  // namespace lockstep::inline app

@@ -28,9 +28,13 @@ std::string scope_of(Mapping mapping, const TableJob& job) {
   mapping.schedule.clear();
   mapping.store_values = false;
   mapping.fail_on.clear();
-  return format_hash(hash128(fmt::format("{}\n{}\n{}", to_json(mapping_node(mapping)),
-                                         without_login(job.locations[source_side]),
-                                         without_login(job.locations[target_side]))));
+  std::string text = fmt::format("{}\n{}\n{}", to_json(mapping_node(mapping)),
+                                 without_login(job.locations[source_side]),
+                                 without_login(job.locations[target_side]));
+  for (const std::string& shard : job.shards) {
+    text += '\n' + without_login(shard);
+  }
+  return format_hash(hash128(text));
 }
 
 RunSettings listing_all(RunSettings settings) {
@@ -40,6 +44,18 @@ RunSettings listing_all(RunSettings settings) {
 
 bool was_cancelled(const TableResult& table) {
   return table.error && table.error->code() == kCancelled;
+}
+
+// A mapping's newest result is its status, and equal counts must not clear a known mismatch.
+void require_nothing_open(const std::string& mapping, Store& store) {
+  for (const StoredResult& result : read_baselines(store, mapping).results) {
+    if (result.table.evidence->open > 0) {
+      throw make_error("INVALID_OPTION",
+                       "run {} left mismatches of '{}' open, and counts cannot settle those; "
+                       "recheck them, or leave out --counts-only",
+                       result.run, mapping);
+    }
+  }
 }
 
 class MappingRun {
@@ -56,7 +72,11 @@ class MappingRun {
                        project.contract_path());
     }
     for (Mapping& mapping : mappings_) {
+      const bool compares_values = !mapping.options.counts_only;
       request.adjust(mapping.options);
+      if (compares_values && mapping.options.counts_only && project.has_store()) {
+        require_nothing_open(mapping.name, project.store());
+      }
       Gate gate = request.gate;
       gate.add(project.contract().fail_on);
       gate.add(mapping.fail_on);
@@ -67,7 +87,7 @@ class MappingRun {
       job.reads_all_rows = request.full || mapping.options.watermark.empty();
       StoredResult& planned = planned_.emplace_back(
           StoredResult{.scope = scope_of(mapping, job), .table = blank_result(job)});
-      record_configuration(mapping, job.locations, planned.table);
+      record_configuration(mapping, job, planned.table);
     }
     store_ = &project.store();
   }
@@ -183,7 +203,7 @@ class MappingRun {
     const std::string& scope = planned_[index].scope;
     auto [table, superseded] = compare_mapping(jobs_[index], scope, *store_, runner_);
     Gate(mapping.fail_on).judge(table);
-    record_configuration(mapping, jobs_[index].locations, table);
+    record_configuration(mapping, jobs_[index], table);
     if (!was_cancelled(table)) {
       TableResult kept = table;
       if (!mapping.store_values) {

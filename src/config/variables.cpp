@@ -72,7 +72,15 @@ void read_variables(Relation& relation) {
                          "{} is named like a secret, and a run's SQL is no place for one", name);
       }
       if (!relation.variables.contains(name)) {
-        relation.variables[name] = expand("${" + name + '}');
+        const std::string& value = relation.variables[name] = expand("${" + name + '}');
+        if (value.empty()) {
+          throw make_error("UNSET_VARIABLE",
+                           "the environment variable {} is empty; give it a value", name);
+        }
+        if (mask_passwords(value) != value) {
+          throw make_error("INVALID_CONFIG",
+                           "{} holds a password, and a run's SQL is no place for one", name);
+        }
       }
       return "";
     });

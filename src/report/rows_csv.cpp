@@ -21,6 +21,11 @@ void write_csv_line(const std::vector<CsvCell>& cells, Output& output) {
   output.write(join(written, ",") + "\r\n");
 }
 
+// A control character is written with a backslash, which must not look like a value's own.
+CsvCell escaped_cell(const CsvCell& value) {
+  return value ? replace_all(*value, "\\", "\\\\") : value;
+}
+
 void write_csv_remark(const CsvCell& table, Verdict verdict, const std::string& note,
                       Output& output) {
   write_csv_line({table, std::string(to_string(verdict)), {}, {}, {}, {}, note}, output);
@@ -40,8 +45,9 @@ void write_csv_table(const TableResult& table, Output& output) {
     }
     for (const FieldDifference& field : difference.fields) {
       write_csv_line(
-          {table.title(), kind, key, field.column, field.values[source_side],
-           field.values[target_side], field.has_values ? note : note.value_or("values withheld")},
+          {table.title(), kind, key, field.column, escaped_cell(field.values[source_side]),
+           escaped_cell(field.values[target_side]),
+           field.has_values ? note : note.value_or("values withheld")},
           output);
     }
   });

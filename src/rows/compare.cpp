@@ -77,7 +77,7 @@ void compare_and_look_again(const Baseline& baseline, const Connections& connect
   result.limit_listing(workspace.limit);
 }
 
-// A missing column is no number of rows.
+// A missing column is no number of rows, and a duplicate key may hide any number.
 bool is_within_allowance(const CompareOptions& options, const TableResult& result) {
   const uint64_t source = result.totals[source_side].rows;
   const uint64_t target = result.totals[target_side].rows;
@@ -85,7 +85,7 @@ bool is_within_allowance(const CompareOptions& options, const TableResult& resul
                                    ? std::max(source, target) - std::min(source, target)
                                    : result.counts.differences();
   return result.verdict == Verdict::mismatch && !options.allowed_mismatches.empty() &&
-         !result.has_notice("COLUMN_MISSING_IN_TARGET") &&
+         !result.has_notice("COLUMN_MISSING_IN_TARGET") && result.counts.duplicate_keys == 0 &&
          is_allowed(options.allowed_mismatches, differences, source);
 }
 

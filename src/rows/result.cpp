@@ -1,8 +1,16 @@
 #include "rows/result.h"
 
 #include <algorithm>
+#include "base/text.h"
 
 namespace lockstep::inline rows {
+
+void Cause::withhold_values() {
+  example = {};
+  if (code == "constant_offset" || code == "constant_factor") {
+    description = "the target is off by a " + replace_all(code, "_", " ");
+  }
+}
 
 uint64_t& Counts::of(DifferenceKind kind) {
   return *std::array{&missing_in_target, &missing_in_source, &changed, &duplicate_keys}.at(
@@ -42,7 +50,7 @@ void TableResult::limit_listing(std::optional<uint64_t> limit) {
 void TableResult::withhold_values() {
   numeric_differences.clear();
   for (Cause& cause : causes) {
-    cause.example = {};
+    cause.withhold_values();
   }
   if (key.empty()) {
     listed_columns.clear();

@@ -25,6 +25,9 @@ struct Cause {
   std::string setting;      // The mapping's setting that would accept it, if one would.
   std::string example_key;  // In its written form.
   FieldDifference example;
+
+  // Takes out the example, and any amount from which a value could be told.
+  void withhold_values();
 };
 
 // How far a column's numbers are off, each as the target's less the source's.

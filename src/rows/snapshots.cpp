@@ -104,7 +104,7 @@ void Snapshots::open_tables() {
   }
 }
 
-// A file's cell such as 00ff is hex, unless the bytes that it faces are themselves such digits.
+// A file's cell such as 00ff is hex, unless most bytes that it faces are themselves such digits.
 void Snapshots::doubt_bare_hex(Side side) {
   constexpr uint64_t kSampledRows = 200;
   for (const PlannedColumn& planned : plan_.columns) {
@@ -117,14 +117,16 @@ void Snapshots::doubt_bare_hex(Side side) {
     if (const Connection* const connection = source(side).sql()) {
       sample.conditions = {"NOT (" + connection->dialect().is_null(*planned.columns[side]) + ')'};
     }
-    std::optional<bool> are_digits;
+    int64_t sampled = 0;
+    int64_t digits = 0;
     source(side).read(sample, [&](Row row) {
       if (!row[0].bytes.empty()) {
-        are_digits = are_digits.value_or(true) && read_bare_hex(row[0].bytes);
+        ++sampled;
+        digits += read_bare_hex(row[0].bytes) ? 1 : 0;
       }
     });
     std::vector<Column>& cells = tables_[opposite(side)].columns;
-    cells[cell - cells.data()].may_be_hex = !are_digits.value_or(false);
+    cells[cell - cells.data()].may_be_hex = digits == 0 || 2 * digits < sampled;
   }
 }
 

@@ -26,6 +26,9 @@ struct SessionOptions {
   // How long the server lets one statement run. Zero is for ever.
   std::chrono::milliseconds statement_timeout{0};
 
+  // For schemas and migrations: where names without a schema go, in place of the database's choice.
+  std::string default_schema;
+
   // Gets each statement before it is sent, from any thread.
   std::function<void(std::string_view)> trace;
 

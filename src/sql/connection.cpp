@@ -40,10 +40,17 @@ Column describe_expression(Connection& connection, const Relation& relation,
                  fmt::format("the expression for '{}' must be one value", expression.column),
                  fmt::format("SELECT 1{} WHERE {}\n IS NULL", from, expression.sql),
                  fmt::format("SELECT 1{} WHERE {} IS NULL", from, enclosed));
-  Column column =
+  const bool is_one_value = connection.is_one_value(enclosed);
+  std::vector<Column> columns =
       connection.begin_snapshot({.query = "SELECT " + enclosed + " AS lockstep_value" + from})
-          .columns.at(0);
+          .columns;
   connection.end_snapshot();
+  if (!is_one_value || columns.size() != 1) {
+    throw make_error("SQL_ERROR",
+                     "the expression for '{}' must be one value for each row, and define no name",
+                     expression.column);
+  }
+  Column column = std::move(columns[0]);
   column.name = expression.column;
   column.nullable = true;
   column.expression = enclosed;

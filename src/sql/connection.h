@@ -38,6 +38,10 @@ class Connection : public RowSource {
   // Has the engine parse exactly one statement without running it. Throws if it cannot.
   virtual void check_syntax(const std::string& sql) = 0;
 
+  // False for an expression that the engine accepts in a filter, though it multiplies rows or
+  // redefines other columns.
+  virtual bool is_one_value(const std::string& /*expression*/) { return true; }
+
   // In a snapshot. Throws REPAIR_UNSUPPORTED for an engine that Lockstep writes no repairs for.
   virtual RepairTarget repair_target(const Table& table);
 

@@ -31,7 +31,8 @@ std::optional<ColumnType> common_type(const ColumnType& left, const ColumnType& 
       left.zero_filled != right.zero_filled) {
     return std::nullopt;
   }
-  ColumnType common = right.scale > left.scale ? right : left;
+  // jsonb keeps only the last of two members of one name, and other JSON has both.
+  ColumnType common = right.scale > left.scale || left.name == "jsonb" ? right : left;
   common.dynamic = left.dynamic || right.dynamic;
   common.length = larger(left.length, right.length);
   common.scale = larger(left.scale, right.scale);

@@ -36,7 +36,8 @@ def test_the_conformance_suite_passes(lockstep):
 def test_values_are_exact(lockstep, kind, one, other):
     make(
         "t.duckdb",
-        f"CREATE TABLE t (id int PRIMARY KEY, v {kind}); INSERT INTO t VALUES (1, '{one}'), (2, '{one}')",
+        f"CREATE TABLE t (id int PRIMARY KEY, v {kind});"
+        f"INSERT INTO t VALUES (1, '{one}'), (2, '{one}')",
     )
     Path("t.csv").write_text(f"id,v\n1,{one}\n2,{other}\n")
     assert [change[0] for change in lockstep.changes("t.duckdb", "t.csv")] == [2]
@@ -79,3 +80,13 @@ def test_a_file_that_is_open_for_writing_or_cut_or_foreign_is_refused(lockstep):
     assert lockstep.verdict("none.duckdb", "t.csv") == "FILE_NOT_FOUND"
     with duckdb.connect("t.duckdb"):
         assert lockstep.verdict("t.duckdb", "t.csv", "--retries=0") == "BUSY"
+
+
+def test_an_expression_is_one_column(lockstep):
+    for name in "a.duckdb", "b.duckdb":
+        with duckdb.connect(name) as database:
+            database.execute("CREATE TABLE t (id int PRIMARY KEY, a int, a2 int)")
+    assert (
+        lockstep.verdict("a.duckdb", "b.duckdb", "--source-expression=a=COLUMNS('^a')")
+        == "SQL_ERROR"
+    )

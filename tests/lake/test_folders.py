@@ -75,7 +75,9 @@ def test_files_whose_columns_differ_lose_nothing(lockstep):
 def test_changed_rows_are_found_among_many_row_groups(lockstep):
     for name, changed in (("a", ()), ("b", (0, 4999, 5000))):
         values = [-i if i in changed else i + 1 for i in range(9000)]
-        pq.write_table(pa.table({"v": values, "id": range(9000)}), f"{name}.parquet", row_group_size=100)
+        pq.write_table(
+            pa.table({"v": values, "id": range(9000)}), f"{name}.parquet", row_group_size=100
+        )
     assert [change[0] for change in lockstep.changes("a.parquet", "b.parquet")] == [0, 4999, 5000]
 
 
@@ -132,9 +134,9 @@ def test_s3_is_read_like_a_folder(lockstep, bucket, monkeypatch):
         file.write(subprocess.run(["zstd"], input=rows, capture_output=True, check=True).stdout)
     for path in ("lake", "lake/orders/", "lake/orders/*/*.parquet"):
         assert lockstep.verdict(f"s3://{name}/{path}", "orders.parquet") == "match"
-    assert lockstep.changes("orders.parquet", f"s3://{name}/orders.csv.zst", "--encoding=latin1") == [
-        (4, "city", "é", "x")
-    ]
+    assert lockstep.changes(
+        "orders.parquet", f"s3://{name}/orders.csv.zst", "--encoding=latin1"
+    ) == [(4, "city", "é", "x")]
     assert lockstep.verdict(f"s3://{name}/none", "orders.parquet") == "FILE_NOT_FOUND"
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong-secret")
     error = lockstep.error(f"s3://{name}/lake", "orders.parquet")
@@ -170,3 +172,42 @@ def test_a_listing_that_fails_halfway_fails_the_run(lockstep, monkeypatch):
         error = lockstep.error("s3://bucket/t", "t.parquet", "--retries=0")
         server.shutdown()
     assert error.startswith("READ_FAILED") and "ListObjects" in error
+
+
+def test_a_dated_folder_may_hold_several_tables(lockstep):
+    for folder, ids in ("run=1", (1, 2)), ("run=2", (2, 1)):
+        Path(folder).mkdir()
+        Path(folder, "users.csv").write_text(f"id\n{ids[0]}\n")
+        Path(folder, "admins.csv").write_text(f"id\n{ids[1]}\n")
+    assert [each["verdict"] for each in lockstep.report("run=1", "run=2")["tables"]] == [
+        "mismatch"
+    ] * 2
+
+
+def test_no_file_of_a_table_is_skipped_in_silence_or_overwritten(lockstep):
+    Path("t/_late").mkdir(parents=True)
+    for path in "one.parquet", "t/part-0.parquet", "t/_late/part-1.parquet":
+        pq.write_table(pa.table({"id": [1]}), path)
+    assert lockstep.verdict("t", "one.parquet") == "INVALID_LOCATION"
+    for location in "t", "t/*.parquet":
+        assert (
+            lockstep.run("diff", location, "one.parquet", "-o", "t/part-0.parquet").returncode == 2
+        )
+    assert lockstep.verdict("t/*.parquet", "one.parquet") == "match"
+
+
+def test_a_folder_inside_a_delta_table_is_refused(lockstep):
+    Path("t/_delta_log").mkdir(parents=True)
+    Path("t/aB").mkdir()
+    for path in "one.parquet", "t/aB/part-0.parquet":
+        pq.write_table(pa.table({"id": [1]}), path)
+    assert lockstep.verdict("t/aB", "one.parquet") == "TABLE_FORMAT"
+
+
+def test_a_row_in_the_wrong_partition_differs(lockstep):
+    pq.write_table(pa.table({"id": [1], "day": ["a"]}), "one.parquet")
+    Path("t/day=b").mkdir(parents=True)
+    Path("t/day=b/part-0.parquet").write_bytes(Path("one.parquet").read_bytes())
+    assert lockstep.changes("one.parquet", "t") == [(1, "day", "a", "b")]
+    Path("t/_spark_metadata").mkdir()
+    assert lockstep.verdict("one.parquet", "t") == "TABLE_FORMAT"

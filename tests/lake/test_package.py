@@ -1,14 +1,14 @@
 """The Python package."""
 
+from datetime import date, datetime
 from decimal import Decimal
 
 import duckdb
+import lockstep
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-
-import lockstep
 
 ROWS = {"id": [1, 2, 3], "a,b": ["x", None, "z\u2028"], "n": [1.5, 2.0, None]}
 
@@ -67,3 +67,21 @@ def test_what_is_not_compared_raises():
         lockstep.assert_same("--help", table)
     with pytest.raises(TypeError):
         lockstep.diff(ROWS, table)
+
+
+def test_periods_of_different_units_differ():
+    day, month = (
+        pd.DataFrame({"p": pd.period_range("1970", periods=2, freq=unit)}) for unit in "DM"
+    )
+    assert lockstep.diff(day, month).verdict == "mismatch"
+    assert lockstep.diff(day, day.copy()).verdict == "match"
+
+
+def test_an_index_of_dates_is_data_and_no_time_of_day_is_dropped():
+    old, new = (
+        pd.DataFrame({"v": [1]}, index=pd.date_range(year, periods=1)) for year in ("2024", "2030")
+    )
+    assert lockstep.diff(old, new).verdict == "mismatch"
+    mixed = pd.DataFrame({"v": [date(2024, 1, 1), datetime(2024, 1, 1, 5)]})
+    with pytest.raises(TypeError, match="mixes dates"):
+        lockstep.diff(mixed, mixed)

@@ -30,14 +30,19 @@ def test_json_lines_from_postgres_equal_their_table(lockstep, postgres):
 def test_a_member_of_only_the_last_line_is_compared(lockstep):
     lines = "".join(f'{{"id": {i}}}\n' for i in range(50_000))
     Path("a.ndjson").write_text(lines + '{"id": -1, "late": 1}')
-    Path("b.ndjson").write_text("\ufeff" + lines.replace("\n", "\r\n") + '\n{"late": 2, "id": -1}\n')
+    Path("b.ndjson").write_text(
+        "\ufeff" + lines.replace("\n", "\r\n") + '\n{"late": 2, "id": -1}\n'
+    )
     assert lockstep.changes("a.ndjson", "b.ndjson") == [(-1, "late", "1", "2")]
 
 
 @pytest.mark.parametrize(
     ("content", "error"),
     [
-        (b'{"id": 1}\n{"id": 2', "INVALID_FILE: source: a.jsonl: line 2 is not a whole JSON object"),
+        (
+            b'{"id": 1}\n{"id": 2',
+            "INVALID_FILE: source: a.jsonl: line 2 is not a whole JSON object",
+        ),
         (b'[{"id": 1}]', "INVALID_FILE: source: a.jsonl: line 1 is not a whole JSON object; JSON"),
         (b'{"id": 1, "id": 2}', "DUPLICATE_COLUMN"),
         (b'{"id": "\xe9"}', "INVALID_ENCODING"),
@@ -90,7 +95,8 @@ def test_the_text_format_of_copy_is_read_with_escapes(lockstep, postgres):
 def test_escapes_inside_quotes_are_read_as_mysql_writes_them(lockstep):
     Path("out.csv").write_bytes(b'1,"a\\"b, \\\nc"\n2,\\N\n3,"\\0\r"\n4,x\\,y\n')
     Path("t.jsonl").write_text(
-        '{"id": 1, "s": "a\\"b, \\nc"}\n{"id": 2}\n{"id": 3, "s": "\\u0000\\r"}\n{"id": 4, "s": "x,y"}'
+        '{"id": 1, "s": "a\\"b, \\nc"}\n{"id": 2}\n'
+        '{"id": 3, "s": "\\u0000\\r"}\n{"id": 4, "s": "x,y"}'
     )
     assert lockstep.verdict("out.csv", "t.jsonl", "--header=id,s", "--escape=backslash") == "match"
 

@@ -116,8 +116,9 @@ def test_an_export_by_duckdb_equals_the_table_in_postgres(lockstep, postgres):
     table = r"""CREATE TABLE t (id int PRIMARY KEY, n decimal(30, 5), r real, z timestamptz, d date,
         span interval, u uuid, j json, a int[], b bool);
       INSERT INTO t VALUES (1, 1234567890123456789012345.12345, 0.1, '2024-03-01 12:00:00.5+02',
-        'infinity', '1 month 2 days 3 seconds', '00000000-0000-0000-0000-00000000000a', '{"b": 1.0}',
-        ARRAY[1, NULL], true), (2, NULL, NULL, '-infinity', NULL, NULL, NULL, NULL, NULL, NULL);"""
+        'infinity', '1 month 2 days 3 seconds', '00000000-0000-0000-0000-00000000000a',
+        '{"b": 1.0}', ARRAY[1, NULL], true),
+        (2, NULL, NULL, '-infinity', NULL, NULL, NULL, NULL, NULL, NULL);"""
     url = postgres(table)
     duckdb.connect("t.duckdb").execute(table + "COPY t TO 't.parquet'").close()
     assert lockstep.verdict(url, "t.parquet") == "match"

@@ -28,7 +28,7 @@ TEST_F(SharedReport, CsvHasNoFormulaAndTellsOfAMissingTable) {
             "table,kind,key,column,source,target,note\r\n"
             "\"lost\",\"mismatch\",,,,,\"table missing in target\"\r\n"
             "\"t\",\"changed\",\"id=1\",\"<b>|\",\"'=1+1\",\"' @x\",\r\n"
-            "\"t\",\"changed\",\"id=2\",\"<b>|\",\"a\n\",\"a\\n\",\r\n"
+            "\"t\",\"changed\",\"id=2\",\"<b>|\",\"a\n\",\"a\\\\n\",\r\n"
             "\"t\",\"changed\",\"id=3\",\"<b>|\",\"'-5\",\"'-5+cmd\",\r\n"
             "\"t\",\"changed\",\"id=4\",\"<b>|\",\"`@x` | [a](b)\",,\r\n"
             "\"t\",\"missing_in_target\",\"id=5\",,,,\r\n");

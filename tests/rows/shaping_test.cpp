@@ -80,6 +80,98 @@ TEST_F(Shaping, ShardsAreComparedRepairedAndRechecked) {
   EXPECT_THAT(work.run({"follow", "--for=1s"}).err, HasSubstr("CANNOT_FOLLOW"));
 }
 
+TEST(Shards, ATableOfALaterOneIsNotPassedOver) {
+  const std::string table = "CREATE TABLE t (id integer PRIMARY KEY);";
+  const Database first("sqlite", table);
+  const Database later("sqlite", table + "CREATE TABLE extra (id integer PRIMARY KEY)");
+  const Database target("sqlite", table);
+  const Finished once = run_lockstep({"diff", first.url(), target.url(), "--shard", later.url()});
+  EXPECT_EQ(once.code, 1);
+  EXPECT_THAT(once.out, HasSubstr("the target has no table 'extra'"));
+
+  const Workplace work;
+  write_file(
+      work.file("lockstep.yaml"),
+      fmt::format("connections: {{s1: '{}', s2: '{}', all: '{}'}}\n"
+                  "mappings: {{t: {{source: {{connection: s*}}, target: {{connection: all}}}}}}",
+                  first.url(), later.url(), target.url()));
+  EXPECT_EQ(work.run({"run", "--fail-on=TABLE_NOT_MAPPED"}).code, 1);
+}
+
+TEST(Shards, OneThatLeadsElsewhereStopsARepair) {
+  const std::string table = "CREATE TABLE t (id integer PRIMARY KEY, v text);";
+  const Database first("sqlite", table);
+  const Database right("sqlite", table + "INSERT INTO t VALUES (2, 'right')");
+  const Database staging("sqlite", table + "INSERT INTO t VALUES (2, 'staging')");
+  const Database target("sqlite", table + "INSERT INTO t VALUES (2, 'old')");
+  const Workplace work;
+  write_file(
+      work.file("lockstep.yaml"),
+      fmt::format("connections: {{s1: '{}', s2: '${{S2}}', all: '{}'}}\n"
+                  "mappings: {{t: {{source: {{connection: s*}}, target: {{connection: all}}}}}}",
+                  first.url(), target.url()));
+  const auto with = [&](const Database& shard) {
+    return Launch{.folder = work.launch().folder, .environment = {"S2=" + shard.url()}};
+  };
+  EXPECT_EQ(run_lockstep({"run"}, with(right)).code, 1);
+  EXPECT_THAT(run_lockstep({"repair", "1", "--apply"}, with(staging)).err,
+              HasSubstr("CONNECTION_CHANGED"));
+  EXPECT_EQ(target.execute("SELECT v FROM t"), "old");
+}
+
+TEST_F(Shaping, CountsDoNotClearAKnownMismatch) {
+  const Workplace work(source_, target_, "  t: {SIDES, where: id < 9}");
+  EXPECT_EQ(work.run({"run", "t"}).code, 1);
+  EXPECT_THAT(work.run({"run", "t", "--counts-only"}).err, HasSubstr("counts cannot settle"));
+}
+
+TEST_F(Shaping, AVariableIsNeitherEmptyNorAPassword) {
+  const Workplace work(source_, target_, "  t: {SIDES, where: \"day <> ${DAY}\"}");
+  for (const std::string value : {"", "postgresql://u:hunter2@h/db"}) {
+    const Finished run = run_lockstep(
+        {"run", "t"}, {.folder = work.launch().folder, .environment = {"DAY=" + value}});
+    EXPECT_EQ(run.code, 2);
+    EXPECT_THAT(run.out + run.err, Not(HasSubstr("hunter2")));
+  }
+}
+
+TEST(Unions, HideNoPartitionAndNoMemberOfJson) {
+  const Database both("postgres", R"(
+    CREATE TABLE big (id int PRIMARY KEY) PARTITION BY RANGE (id);
+    CREATE TABLE p_a (id int PRIMARY KEY); CREATE TABLE p_b PARTITION OF big DEFAULT;
+    CREATE TABLE whole (id int PRIMARY KEY); INSERT INTO big VALUES (1);
+    CREATE TABLE j1 (id int PRIMARY KEY, v jsonb); CREATE TABLE j2 (id int PRIMARY KEY, v json);
+    CREATE TABLE documents (id int PRIMARY KEY, v json);
+    INSERT INTO j2 VALUES (2, '{"a":1,"a":2}'); INSERT INTO documents VALUES (2, '{"a":7,"a":2}'))");
+  for (const char* tables : {"p_*=whole", "j1,j2=documents"}) {
+    EXPECT_EQ(run_lockstep({"diff", both.url(), both.url(), "-t", tables}).code, 1) << tables;
+  }
+}
+
+TEST(Expressions, NeitherDropRowsNorRedefineColumns) {
+  const Database source("clickhouse",
+                        "CREATE TABLE t (id Int32, v Array(Int32)) ENGINE = MergeTree ORDER BY "
+                        "id;\nINSERT INTO t VALUES (1, [5]), (2, []);");
+  const Database target(
+      "sqlite", "CREATE TABLE t (id integer PRIMARY KEY, v int); INSERT INTO t VALUES (1, 5)");
+  for (const char* expression : {"v=arrayJoin(v)", "v=v[1] + 0 * (1 AS id)"}) {
+    EXPECT_EQ(summary_of({"diff", source.url(), target.url(), "--source-expression", expression}),
+              "refused SQL_ERROR");
+  }
+}
+
+TEST(Thresholds, AllowNoDuplicateKeyAndNoAmountIsShownWithoutValues) {
+  const Database source(
+      "sqlite", "CREATE TABLE t (id int, v int); INSERT INTO t VALUES (1, 1), (2, 1), (3, 1)");
+  const Database target("sqlite",
+                        "CREATE TABLE t (id int, v int); INSERT INTO t VALUES (1, 5124), (2, "
+                        "5124), (3, 5124), (4, 0), (4, 1)");
+  const Finished run = run_lockstep({"diff", source.url(), target.url(), "-k", "id", "--no-values",
+                                     "--duplicate-keys=report", "--allow-mismatches=9"});
+  EXPECT_EQ(run.code, 1);
+  EXPECT_THAT(run.out, testing::AllOf(HasSubstr("constant offset"), Not(HasSubstr("5123"))));
+}
+
 TEST_F(Shaping, DefaultsServeEachMappingThatLacksThem) {
   const Workplace work;
   write_file(work.file("lockstep.yaml"), fmt::format(R"(

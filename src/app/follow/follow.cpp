@@ -168,7 +168,7 @@ RunResult follow_mappings(Project& project, const FollowRequest& request,
   std::map<Both<std::string>, std::vector<FollowedMapping*>> pairs;
   for (const Mapping& mapping : mappings) {
     const TableJob& job = jobs.emplace_back(project.job_for(mapping));
-    record_configuration(mapping, job.locations,
+    record_configuration(mapping, job,
                          planned.emplace_back(StoredResult{.table = blank_result(job)}).table);
     pairs[job.locations];
   }

@@ -360,7 +360,7 @@ void FollowedMapping::save(SteadyTime as_of) {
       table.counts.differences() > 0 || table.has_notice("COLUMN_MISSING_IN_TARGET");
   table.verdict = differs ? Verdict::mismatch : Verdict::match;
   Gate(mapping_.fail_on).judge(table);
-  record_configuration(mapping_, job_.locations, table);
+  record_configuration(mapping_, job_, table);
   journal_.save(table, mapping_.store_values, as_of, std::exchange(superseded_, {}));
 }
 
@@ -369,7 +369,7 @@ void FollowedMapping::fail(const Error& error) {
   is_current_ = false;
   TableResult table = blank_result(job_);
   table.fail(error);
-  record_configuration(mapping_, job_.locations, table);
+  record_configuration(mapping_, job_, table);
   journal_.save(table, false, steady_now(), {});
 }
 

@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include <algorithm>
+#include <array>
 #include "base/output.h"
 #include "base/text.h"
 #include "report/rows_csv.h"
@@ -27,6 +29,23 @@ size_t parse_memory(const std::string& text) {
                      text);
   }
   return bytes;
+}
+
+// Whether `file` is the input itself, or one of the data files of that folder or glob.
+bool is_read_as(const std::filesystem::path& file, const std::string& input) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  if (input.empty() || !fs::exists(file, absent) || fs::equivalent(input, file, absent)) {
+    return !input.empty() && fs::exists(file, absent);
+  }
+  const std::string whole = fs::weakly_canonical(fs::absolute(file), absent);
+  const std::string pattern(
+      trim_end(fs::weakly_canonical(fs::absolute(input), absent).string(), '/'));
+  const bool is_report =
+      std::ranges::count(std::array{".html", ".json", ".log", ".md", ".txt", ".xml"},
+                         file.extension().string()) > 0;
+  return matches_glob(pattern, whole) ||
+         (!is_report && (whole.starts_with(pattern + '/') || matches_glob(pattern + "/*", whole)));
 }
 
 }  // namespace
@@ -161,7 +180,7 @@ void ReportOptions::check(const std::vector<std::string>& inputs) const {
   }
   std::error_code absent;
   for (const std::string& input : inputs) {
-    if (fs::equivalent(parse_location(input).path, path_, absent)) {
+    if (is_read_as(path_, parse_location(input).path)) {
       throw make_error("OUTPUT_FAILED", "the report would overwrite {}; name another file", path_)
           .as(ErrorClass::config);
     }

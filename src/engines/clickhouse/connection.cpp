@@ -1,5 +1,6 @@
 #include "engines/clickhouse/connection.h"
 
+#include <algorithm>
 #include "base/text.h"
 #include "engines/clickhouse/catalog.h"
 #include "engines/clickhouse/client.h"
@@ -56,6 +57,16 @@ class ClickhouseConnection : public Connection {
   void end_snapshot() override { final_ = false; }
 
   void check_syntax(const std::string& sql) override { client_.query("EXPLAIN AST " + sql); }
+
+  bool is_one_value(const std::string& expression) override {
+    return std::ranges::none_of(
+        client_.query("EXPLAIN AST SELECT " + expression), [](const Client::TextRow& row) {
+          const std::string node = to_lower(trim(row.at(0)));
+          return node.starts_with("function arrayjoin ") || node.starts_with("function unnest ") ||
+                 contains(node, " (alias ");
+        });
+  }
+
   void set_stop(std::stop_token stop) override { client_.set_stop(std::move(stop)); }
 
  private:

@@ -167,6 +167,9 @@ Duration interval_at(const Field& field, const char* bytes) {
       return from_bytes(field, fixed(field, array, slot), storage);
     case Layout::ticks:
       return from_time(field, word(field, items, slot));
+    case Layout::period:
+      return Value::of_text(
+          storage = fmt::format("{} of {}", item<int64_t>(items, slot), field.type.name));
     case Layout::days:
       return from_days(item<int32_t>(items, slot));
     default:

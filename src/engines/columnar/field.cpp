@@ -97,7 +97,12 @@ void apply_parameters(std::string_view parameters, Field& field) {
     numbers.push_back(parse_integer(each).value_or(0));
   }
   if (field.type.kind == Kind::decimal) {
-    field.type.scale = field.scale = static_cast<int>(numbers.at(1));
+    constexpr int64_t kWidestScale = 1000;
+    if (std::abs(numbers.at(1)) > kWidestScale) {
+      throw make_error("UNREADABLE_COLUMN", "'{}' is a decimal with a scale of over {}", field.name,
+                       kWidestScale);
+    }
+    field.type.scale = field.scale = static_cast<int>(numbers[1]);
     field.type.name += fmt::format("({},{})", numbers[0], numbers[1]);
     field.size = numbers.size() > 2 ? numbers[2] / 8 : field.size;
   } else if (field.type.kind == Kind::timestamp && !parameters.empty()) {
@@ -121,6 +126,10 @@ void apply_extension(std::map<std::string, std::string> metadata, Field& field) 
     field.tag = Tag::uuid;
   } else if (name == "arrow.json" && field.tag == Tag::text) {
     field.type = {.kind = Kind::json, .name = "json"};
+  } else if (name == "pandas.period" && field.layout == Layout::number &&
+             field.size == sizeof(int64_t)) {
+    field.type = {.kind = Kind::text, .name = "period " + details};
+    field.layout = Layout::period;
   } else if (name == "arrow.bool8" && field.layout == Layout::number) {
     field.type = {.kind = Kind::boolean, .name = "bool"};
   } else if (name == "arrow.opaque" && is_wide && contains(details, "hugeint\"")) {

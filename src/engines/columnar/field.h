@@ -20,6 +20,7 @@ enum class Layout {
   fixed_bytes,
   ticks,
   days,
+  period,  // A count of the unit that the name of the type holds.
   months,
   days_and_milliseconds,
   months_days_and_nanoseconds,

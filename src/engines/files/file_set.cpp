@@ -114,7 +114,8 @@ size_t FileSet::add_column(const Column& column, const std::string& path) {
   return place;
 }
 
-// A file's own column comes before a folder of its name.
+// As for Spark and DuckDB, a folder's value comes before that of a file's own column. That is not
+// so for CSV, or for a folder that the location names.
 void FileSet::add_partitions(const std::string& path, Member& member) {
   const std::string root = whereabouts_.is_file ? path : whereabouts_.root;
   for (Partition& partition : partitions_of(path, root)) {
@@ -126,6 +127,10 @@ void FileSet::add_partitions(const std::string& path, Member& member) {
            .type = {.kind = Kind::unknown, .name = kPartitionType, .dynamic = true},
            .need = partition.is_above_root ? Need::if_faced_by_data : need,
            .wire_type = static_cast<uint32_t>(found->second)});
+    }
+    if (!table_.is_untyped && !partition.is_above_root && member.places.erase(found->second) > 0) {
+      table_.columns[found->second].type = {
+          .kind = Kind::unknown, .name = kPartitionType, .dynamic = true};
     }
     member.partitions.try_emplace(found->second, std::move(partition.value));
   }

@@ -32,7 +32,9 @@ class JsonLineReader {
     }
     if (!text.empty() && !json_.read_members(text, visit)) {
       throw make_error("INVALID_FILE", "line {} is not a whole JSON object; {}", line_,
-                       line_ == 1
+                       contains(text, "NaN") || contains(text, "Infinity")
+                           ? "JSON has no bare NaN or Infinity, so write those as strings"
+                       : line_ == 1
                            ? "JSON Lines has one on each line, as `jq -c '.[]'` writes an array"
                            : "is the file cut short?");
     }

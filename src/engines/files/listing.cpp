@@ -1,6 +1,7 @@
 #include "engines/files/listing.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <span>
 #include "base/text.h"
@@ -73,7 +74,12 @@ std::vector<Entry> bookkeeping_above(const std::string& folder) {
   std::vector<Entry> entries;
   try {
     for (const char* name : {"/_delta_log", "/.hoodie"}) {
-      entries.push_back(find_entry(table + name).value_or(Entry()));
+      // Delta Lake may spread its files over folders with random names.
+      for (const std::string& home : {table, parent_of(table)}) {
+        if (!home.ends_with('/')) {
+          entries.push_back(find_entry(home + name).value_or(Entry()));
+        }
+      }
     }
     if (const std::string metadata = parent_of(table) + "/metadata";
         last_name(table) == "data" && find_entry(metadata).value_or(Entry()).is_folder) {
@@ -134,9 +140,31 @@ bool is_table_file(const Entry& file) {
   return kind != nullptr && kind->scheme == "parquet";
 }
 
+// Spark passes over any folder that starts with an underscore, and DuckDB reads it.
+void refuse_disputed_file(const Whereabouts& table, const Entry& entry) {
+  const Names names = names_below(table.root, entry);
+  if (names.back() == "_spark_metadata" && table.patterns.empty()) {
+    throw make_error("TABLE_FORMAT",
+                     "Spark streams into it, and only its log tells which files count; to compare "
+                     "all of them, name them with a glob");
+  }
+  const auto marker = std::ranges::find_if(names, is_marker);
+  const auto is_of_a_writer = [&](std::string_view start) { return marker->starts_with(start); };
+  if (marker != names.end() && !entry.is_folder && format_named(entry.path, false) &&
+      matches(table.patterns, names) &&
+      std::ranges::none_of(std::array{".", "_temporary", "_tmp", "_task_tmp", "_impala_"},
+                           is_of_a_writer)) {
+    throw make_error("INVALID_LOCATION",
+                     "some readers take {} for a part of the table, and others skip its folder; "
+                     "rename {}, or choose the files with a glob",
+                     entry.path, *marker);
+  }
+}
+
 bool is_one_table(const std::string& folder, const std::vector<Entry>& entries) {
   bool has_table_file = false;
   bool has_only_parts = true;
+  std::vector<std::string> files;
   for (const Entry& entry : entries) {
     const Names names = names_below(folder, entry);
     if (!table_format_of(entry).empty() && names.size() == (entry.is_folder ? 1 : 2)) {
@@ -145,11 +173,15 @@ bool is_one_table(const std::string& folder, const std::vector<Entry>& entries) 
     if (is_data(folder, entry)) {
       has_only_parts &= is_part_name(names[0]) || (names.size() > 1 && contains(names[0], "="));
       has_table_file = has_table_file || is_table_file(entry);
+      files.push_back(entry.path);
     }
   }
   const std::string name = table_folder(folder);
-  return has_table_file && (has_only_parts || format_named(name, false) == Format::parquet ||
-                            contains(last_name(folder), "="));
+  // A folder such as day=1 may as well hold a file for each of several tables.
+  const bool is_partition = contains(last_name(folder), "=") && files.size() == 1 &&
+                            format_named(files[0], false) != Format::csv;
+  return has_table_file &&
+         (has_only_parts || format_named(name, false) == Format::parquet || is_partition);
 }
 
 Contents one_table(std::string name, Whereabouts whereabouts) {
@@ -258,6 +290,9 @@ std::vector<Entry> list_files(const Whereabouts& table) {
     return is_data(table.root, entry) && matches(table.patterns, names_below(table.root, entry));
   });
   refuse_table_formats(table, entries, files);
+  for (const Entry& entry : entries) {
+    refuse_disputed_file(table, entry);
+  }
   if (files.empty()) {
     throw make_error("FILE_NOT_FOUND", "no file matches; check the path");
   }

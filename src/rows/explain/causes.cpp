@@ -204,6 +204,9 @@ void CauseFinder::add_column_causes(size_t column, bool is_all_null,
     if (symptom == Symptom::unexplained && pattern) {
       ranked.emplace_back(cause_of(pattern->explained, name, pattern->code, pattern->description),
                           pattern->explained);
+      if (!with_values_) {
+        ranked.back().first.withhold_values();
+      }
       rest.absorb(pattern->others);
     } else if (is_erratic || symptom == Symptom::unexplained) {
       rest.absorb(group.tally);

@@ -56,6 +56,17 @@ std::vector<std::optional<size_t>> find_partners(const Candidates& sources,
   return partners;
 }
 
+// Views, and the partitions that are named after one of the tables, would bring its rows again.
+void erase_repeated_rows(std::vector<const CatalogEntry*>& matches) {
+  std::vector<const CatalogEntry*> tables = matches;
+  std::erase_if(tables, std::mem_fn(&CatalogEntry::derived));
+  std::erase_if(matches, [&](const CatalogEntry* entry) {
+    return entry->derived && std::ranges::any_of(tables, [&](const CatalogEntry* table) {
+             return !entry->is_part || entry->name.name.starts_with(table->name.name);
+           });
+  });
+}
+
 }  // namespace
 
 std::string full_name(const TableName& name) { return name.schema + '.' + name.name; }
@@ -102,9 +113,7 @@ std::vector<const CatalogEntry*> TableDirectory::find_all(const std::string& nam
         matches.push_back(&entry);
       }
     }
-    if (!std::ranges::all_of(matches, &CatalogEntry::derived)) {
-      std::erase_if(matches, std::mem_fn(&CatalogEntry::derived));
-    }
+    erase_repeated_rows(matches);
     matches = find(name) == nullptr ? matches : std::vector{find(name)};
     if (matches.empty()) {
       return {};
@@ -125,7 +134,11 @@ Error TableDirectory::unknown(const std::string& name) const {
   std::string hint =
       elsewhere == known.end() ? suggest(name, known) : "; did you mean '" + *elsewhere + "'?";
   if (hint.empty()) {
+    constexpr size_t kMostListed = 5;
     hint = "; check the name, the schema and the user's privileges";
+    hint += known.empty() || known.size() > kMostListed
+                ? ""
+                : fmt::format(" (it has {})", list_of_names(known));
   }
   return make_error("UNKNOWN_TABLE", "the {} has no table '{}'{}", to_string(side_), name, hint);
 }

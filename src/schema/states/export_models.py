@@ -1,9 +1,11 @@
 """Writes the DDL of SQLAlchemy 1.4 or 2 models as JSON to descriptor 3.
 
-usage: python export_models.py SOURCE DIALECT WRITER
+usage: python export_models.py SOURCE DIALECT WRITER [MODULE TEXT]...
 
 WRITER is empty, or the text of a module for an engine that SQLAlchemy has no dialect for. It
 defines DIALECT, `statements(tables)` and the exception `Unwritable`.
+
+The MODULE and TEXT pairs are the package lockstep_meta, which reads `class Meta` on models.
 
 The program embeds this file and runs it in the user's own Python. It opens no connection.
 """
@@ -13,6 +15,7 @@ from __future__ import annotations
 import datetime
 import decimal
 import importlib
+import importlib.machinery
 import importlib.util
 import json
 import os
@@ -34,6 +37,25 @@ RESULT_DESCRIPTOR = 3
 
 class Refusal(Exception):
     """A fault that its message explains without a traceback."""
+
+
+class EmbeddedModules:
+    """An importer of modules that came as text. Each is compiled only when it is imported."""
+
+    def __init__(self, texts: dict[str, str]) -> None:
+        self.texts = texts
+
+    def find_spec(self, name: str, *_where: Any) -> importlib.machinery.ModuleSpec | None:
+        if name not in self.texts:
+            return None
+        loader: Any = self
+        return importlib.machinery.ModuleSpec(name, loader, is_package="." not in name)
+
+    def create_module(self, _spec: Any) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(compile(self.texts[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
 
 
 def import_file(path: Path) -> ModuleType:
@@ -82,6 +104,35 @@ def find_metadata(source: str) -> list[sa.MetaData]:
             "imported, as in models:app.db:Base"
         )
     return collections
+
+
+def model_classes() -> list[type]:
+    """Every class that is mapped or names a table, since a table does not know its class."""
+    classes: dict[int, type] = {}
+    pending: list[type] = [object]
+    while pending:
+        for cls in type.__subclasses__(pending.pop()):
+            if id(cls) not in classes:
+                classes[id(cls)] = cls
+                pending.append(cls)
+    found = [
+        cls
+        for cls in classes.values()
+        if "_sa_class_manager" in vars(cls) or "__tablename__" in vars(cls)
+    ]
+    return sorted(found, key=lambda cls: (str(cls.__module__), cls.__qualname__))
+
+
+def apply_metas(module: str, tables: list[sa.Table], target: Any) -> Any:
+    """The result of `apply` in that module of lockstep_meta, or None if no model has a Meta."""
+    classes = model_classes()
+    if not any("Meta" in vars(base) for cls in classes for base in cls.__mro__):
+        return None
+    meta_error = importlib.import_module("lockstep_meta.fields").MetaError
+    try:
+        return importlib.import_module(f"lockstep_meta.{module}").apply(classes, tables, target)
+    except meta_error as error:
+        raise Refusal(error) from None
 
 
 def as_sql(clause: Any, dialect: Any) -> str:
@@ -137,10 +188,10 @@ def python_defaults(table: sa.Table, dialect: Any) -> list[dict[str, str]]:
     return found
 
 
-def create_view(table: sa.Table, dialect: Any) -> str:
-    preparer = dialect.identifier_preparer
+def create_view(table: sa.Table, dialect: Any, options: list[str]) -> str:
+    name = " ".join([dialect.identifier_preparer.format_table(table), *options])
     kind = "MATERIALIZED VIEW" if table.info.get("materialized") else "VIEW"
-    return f"CREATE {kind} {preparer.format_table(table)} AS {as_sql(table.info['view'], dialect)}"
+    return f"CREATE {kind} {name} AS {as_sql(table.info['view'], dialect)}"
 
 
 def in_order_of_use(views: list[sa.Table], dialect: Any) -> list[sa.Table]:
@@ -161,6 +212,8 @@ def export(collections: list[sa.MetaData], scheme: str) -> dict[str, Any]:
         element = getattr(statement, "element", None)
         sql = statement if isinstance(statement, str) else statement.compile(dialect=dialect)
         statements.setdefault(str(sql).strip(), str(getattr(element, "name", None) or "DDL"))
+        if additions and isinstance(statement, sa.schema.CreateTable):
+            statements.update(dict.fromkeys(additions.after[element], statement.element.name))
 
     engine = sa.create_mock_engine(sa.engine.make_url(f"{scheme}://"), record, paramstyle="named")
     dialect: Any = engine.dialect
@@ -168,6 +221,7 @@ def export(collections: list[sa.MetaData], scheme: str) -> dict[str, Any]:
         # A connection would learn this from standard_conforming_strings.
         dialect._backslash_escapes = False
     declared = [table for metadata in collections for table in metadata.tables.values()]
+    additions = apply_metas("dialects", declared, dialect)
     tables = [table for table in declared if "view" not in table.info]
 
     schemas = {table.schema for table in declared}
@@ -180,7 +234,12 @@ def export(collections: list[sa.MetaData], scheme: str) -> dict[str, Any]:
         own = [table for table in tables if table.metadata is metadata]
         metadata.create_all(engine, tables=own, checkfirst=False)
     for view in in_order_of_use([table for table in declared if "view" in table.info], dialect):
-        statements[create_view(view, dialect)] = view.name
+        options, after = (
+            (additions.first_options[view], additions.after[view]) if additions else ([], [])
+        )
+        statements.update(dict.fromkeys([create_view(view, dialect, options), *after], view.name))
+    for table in declared if additions else []:
+        statements.update(dict.fromkeys(additions.last[table], table.name))
 
     return {
         "statements": [{"about": about, "sql": sql} for sql, about in statements.items()],
@@ -188,11 +247,12 @@ def export(collections: list[sa.MetaData], scheme: str) -> dict[str, Any]:
     }
 
 
-def export_by_writer(collections: list[sa.MetaData], text: str) -> dict[str, Any]:
+def export_by_writer(collections: list[sa.MetaData], scheme: str, text: str) -> dict[str, Any]:
     writer = ModuleType("_lockstep_writer")
     exec(text, vars(writer))
     tables = [table for metadata in collections for table in metadata.tables.values()]
     try:
+        tables = apply_metas(scheme, tables, writer) or tables
         statements = writer.statements(tables)
     except writer.Unwritable as error:
         raise Refusal(error) from None
@@ -214,12 +274,14 @@ def print_failure(error: BaseException) -> None:
 
 
 def main() -> int:
-    source, scheme, writer = sys.argv[1:]
+    source, scheme, writer, *modules = sys.argv[1:]
+    sys.meta_path.insert(0, EmbeddedModules(dict(zip(modules[::2], modules[1::2]))))
     del sys.argv[1:]
     with os.fdopen(RESULT_DESCRIPTOR, "w") as result:
         try:
             found = find_metadata(source)
-            json.dump(export_by_writer(found, writer) if writer else export(found, scheme), result)
+            exported = export_by_writer(found, scheme, writer) if writer else export(found, scheme)
+            json.dump(exported, result)
         except Refusal as refusal:
             print(refusal, file=sys.stderr)
             return 1

@@ -1,3 +1,4 @@
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/child_process.h"
@@ -15,6 +16,54 @@ constexpr size_t kLongestMessage = 4000;
 constexpr const char* kExporter =
 #include "states/export_models.py.inc"
     ;
+
+// The name of each module, then its text. Linux takes at most 128 KiB in one argument.
+// clang-format off
+constexpr std::array kMetaModules{
+    "lockstep_meta",
+#include "states/lockstep_meta/__init__.py.inc"
+    ,
+    "lockstep_meta.additions",
+#include "states/lockstep_meta/additions.py.inc"
+    ,
+    "lockstep_meta.clickhouse",
+#include "states/lockstep_meta/clickhouse.py.inc"
+    ,
+    "lockstep_meta.clickhouse_dictionaries",
+#include "states/lockstep_meta/clickhouse_dictionaries.py.inc"
+    ,
+    "lockstep_meta.clickhouse_storage",
+#include "states/lockstep_meta/clickhouse_storage.py.inc"
+    ,
+    "lockstep_meta.clickhouse_views",
+#include "states/lockstep_meta/clickhouse_views.py.inc"
+    ,
+    "lockstep_meta.dialects",
+#include "states/lockstep_meta/dialects.py.inc"
+    ,
+    "lockstep_meta.fields",
+#include "states/lockstep_meta/fields.py.inc"
+    ,
+    "lockstep_meta.keys",
+#include "states/lockstep_meta/keys.py.inc"
+    ,
+    "lockstep_meta.models",
+#include "states/lockstep_meta/models.py.inc"
+    ,
+    "lockstep_meta.mysql",
+#include "states/lockstep_meta/mysql.py.inc"
+    ,
+    "lockstep_meta.postgres",
+#include "states/lockstep_meta/postgres.py.inc"
+    ,
+    "lockstep_meta.sqlite",
+#include "states/lockstep_meta/sqlite.py.inc"
+    ,
+    "lockstep_meta.vocabulary",
+#include "states/lockstep_meta/vocabulary.py.inc"
+    ,
+};
+// clang-format on
 
 std::string find_python(const std::string& wanted) {
   std::vector<std::string> candidates{wanted};
@@ -59,9 +108,11 @@ Declaration export_models(const std::string& source, const Engine& engine,
                           const ModelOptions& options, const std::stop_token& stop) {
   const std::string python = find_python(options.python);
   const TemporaryFolder folder;
-  ChildProcess exporter({python, "-B", "-c", kExporter, source, std::string(engine.model_dialect()),
-                         std::string(engine.model_writer())},
-                        {.log = folder.file("log"), .result = folder.file("result")});
+  std::vector<std::string> command{python, "-B", "-c", kExporter, source};
+  command.emplace_back(engine.model_dialect());
+  command.emplace_back(engine.model_writer());
+  command.insert(command.end(), kMetaModules.begin(), kMetaModules.end());
+  ChildProcess exporter(command, {.log = folder.file("log"), .result = folder.file("result")});
   const int code = exporter.wait(stop);
   const auto exported =
       nlohmann::json::parse(read_file(folder.file("result"), kLargestOutput), nullptr, false);

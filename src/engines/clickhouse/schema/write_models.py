@@ -19,9 +19,9 @@ KEYS = ("partition_by", "primary_key", "order_by", "sample_by")
 TABLE_OPTIONS = (
     *KEYS,
     *("engine", "ttl", "settings", "projections", "indexes"),
-    *("view", "materialized", "to", "refresh", "dictionary"),
+    *("view", "materialized", "to", "refresh", "populate", "dictionary"),
 )
-COLUMN_OPTIONS = ("type", "codec", "ttl", "materialized", "alias")
+COLUMN_OPTIONS = ("type", "codec", "ttl", "materialized", "alias", "ephemeral")
 
 # A subclass stands before its base.
 PLAIN_TYPES = (
@@ -139,7 +139,7 @@ def column_type(column: sa.Column[Any], in_key: bool) -> str:
 
 
 def default_of(column: sa.Column[Any], options: dict[str, Any]) -> str:
-    for kind in ("materialized", "alias"):
+    for kind in ("materialized", "alias", "ephemeral"):
         if kind in options:
             return f"{kind.upper()} {expression(options[kind])}"
     if column.computed is not None:
@@ -267,6 +267,8 @@ def view_lines(table: sa.Table, options: dict[str, Any]) -> list[str]:
         lines.append(f"TO {target if isinstance(target, str) else name_of(target)}")
     elif options.get("materialized"):
         lines += storage_lines(table, options)
+    if options.get("populate"):
+        lines.append("POPULATE")
     return [
         *lines,
         f"AS ({sql(options['view'])})" if table.comment else f"AS {sql(options['view'])}",

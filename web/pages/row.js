@@ -14,6 +14,7 @@ const STATUSES = {
   changed: ["bad", "Changed"],
   missing_in_target: ["bad", "Missing in target"],
   missing_in_source: ["bad", "Missing in source"],
+  duplicate_key: ["bad", "Duplicate key"],
   equal: ["good", "Equal now"],
   absent: ["good", "Gone from both sides"],
 };

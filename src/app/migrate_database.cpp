@@ -12,16 +12,6 @@ namespace {
 namespace migrate = schema::migrate;
 using State = migrate::Standing::State;
 
-// A mistyped folder must not pass for a database that is up to date.
-void require_migrations(const MigrationTarget& target) {
-  if (target.migrations().empty()) {
-    throw make_error(
-        "NO_MIGRATIONS",
-        "there is no migration in {}; write the first with `lockstep migrate make NAME`",
-        target.folder());
-  }
-}
-
 void require_adoptable(const MigrationTarget& target,
                        const std::vector<migrate::Standing>& standings, size_t count,
                        MigrateOutcome& outcome) {
@@ -33,9 +23,10 @@ void require_adoptable(const MigrationTarget& target,
   schema::Snapshot live = schema::engine_at(location).read(location, target.session());
   const auto adopted = MigrationTarget::Migrations(target.migrations()).first(count);
   std::vector<Notice> notices;
-  schema::Snapshot migrated = migrate::covers(target.checkpoint(), adopted)
-                                  ? schema::read_snapshot(target.checkpoint())
-                                  : target.replay(adopted, &live, notices);
+  schema::Snapshot migrated =
+      migrate::covers(target.checkpoint(), adopted) && !live.settings.has(schema::kDefaultSchema)
+          ? schema::read_snapshot(target.checkpoint())
+          : target.replay(adopted, &live, notices);
   schema::Plan plan =
       schema::Comparison(live, migrated, target.compare_options({})).plan(schema::Direction::up);
   if (plan.verdict() != Verdict::match) {
@@ -58,6 +49,24 @@ std::string summary_of(const TravelRequest& request, size_t count) {
   return fmt::format("{} {}.", verb, count_of(count, "migration"));
 }
 
+schema::lint::Report lint_pending(const MigrationTarget& target,
+                                  const std::vector<migrate::Standing>& standings,
+                                  const migrate::MigrationPlan& plan) {
+  std::vector<const migrate::Migration*> base;
+  for (const migrate::Standing& standing : standings) {
+    if (standing.state == State::applied || standing.state == State::edited) {
+      base.push_back(standing.migration);
+    }
+  }
+  // An applied repeatable migration may be written for a schema that only the pending ones give.
+  std::erase_if(base, std::mem_fn(&migrate::Migration::is_repeatable));
+  std::vector<const migrate::Migration*> pending;
+  for (const migrate::PlannedMigration& planned : plan.migrations) {
+    pending.push_back(planned.migration);
+  }
+  return target.lint(base, pending);
+}
+
 std::vector<migrate::Standing> read_standings(const MigrationTarget& target) {
   const auto session =
       target.driver().connect(target.location(), target.session(), Access::read_only);
@@ -68,7 +77,8 @@ std::vector<migrate::Standing> read_standings(const MigrationTarget& target) {
 
 void run_migrations(const MigrationTarget& target, const TravelRequest& request,
                     MigrateOutcome& outcome) {
-  require_migrations(target);
+  target.require_migrations();
+  target.require_portable();
   std::optional<migrate::Runner> runner;
   if (!request.dry_run) {
     runner.emplace(target.driver(), target.location(), target.session(), request.lock);
@@ -77,7 +87,7 @@ void run_migrations(const MigrationTarget& target, const TravelRequest& request,
       runner ? migrate::standings(target.migrations(), runner->history()) : read_standings(target);
   migrate::Goal goal = request.goal;
   goal.reverts_adopted |= request.dry_run;
-  const auto plan = migrate::plan_migrations(target.migrations(), standings, goal);
+  const auto plan = migrate::plan_migrations(standings, goal);
   const auto note = [&](const migrate::PlannedMigration& planned) {
     outcome.ran.push_back(planned.migration->file);
   };
@@ -94,13 +104,16 @@ void run_migrations(const MigrationTarget& target, const TravelRequest& request,
     });
   } else {
     outcome.sql = migrate::format_migrations(plan.migrations, target.driver());
+    if (goal.direction == schema::Direction::up && !plan.migrations.empty()) {
+      outcome.lint = try_lint([&] { return lint_pending(target, standings, plan); });
+    }
     std::ranges::for_each(plan.migrations, note);
   }
   outcome.summary = summary_of(request, plan.migrations.size());
 }
 
 void read_migration_status(const MigrationTarget& target, MigrateOutcome& outcome) {
-  require_migrations(target);
+  target.require_migrations();
   outcome.standings = read_standings(target);
   std::map<State, size_t> counts;
   for (const migrate::Standing& standing : outcome.standings) {

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <functional>
+#include "base/cancellation.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "config/variables.h"
+#include "schema/lint/linter.h"
 #include "schema/migrate/checkpoint.h"
 #include "schema/model/snapshot_file.h"
 
@@ -13,6 +16,22 @@ namespace lockstep::inline app {
 
 namespace fs = std::filesystem;
 namespace migrate = schema::migrate;
+
+namespace {
+
+// A replay mends an absent or spoilt checkpoint, and needs no database.
+std::optional<schema::Snapshot> if_readable(const std::function<schema::Snapshot()>& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    if (error.code() == kCancelled) {
+      throw;
+    }
+    return std::nullopt;
+  }
+}
+
+}  // namespace
 
 MigrationTarget::MigrationTarget(const Contract& contract, const MigratedDatabase& entry,
                                  schema::StateOptions states)
@@ -22,13 +41,28 @@ MigrationTarget::MigrationTarget(const Contract& contract, const MigratedDatabas
       folder_(path_of(entry.folder.empty() ? "migrations/" + entry.name : entry.folder)),
       engine_(find_engine()),
       driver_(engine_.migrations()),
-      migrations_(migrate::read_migrations(folder_, driver_)) {}
+      migrations_(migrate::read_migrations(folder_, driver_)) {
+  std::string& schema = states_.session.default_schema;
+  schema = schema.empty() ? expand_variables(entry.default_schema) : schema;
+  if (schema::Snapshot none; !schema.empty() && engine_.default_schema().empty()) {
+    engine_.set_default_schema(none, schema);  // It refuses.
+  }
+}
 
 // Relative to the working folder, so that messages stay short.
 std::string MigrationTarget::path_of(const std::string& written) const {
   return (fs::path(contract_.folder) / written)
       .lexically_normal()
       .lexically_proximate(fs::current_path());
+}
+
+// A mistyped folder must not pass for a database that is up to date.
+void MigrationTarget::require_migrations() const {
+  if (migrations_.empty()) {
+    throw make_error(
+        "NO_MIGRATIONS",
+        "there is no migration in {}; write the first with `lockstep migrate make NAME`", folder_);
+  }
 }
 
 std::string MigrationTarget::checkpoint() const {
@@ -99,9 +133,70 @@ schema::StateOptions MigrationTarget::state_options() const {
 }
 
 schema::CompareOptions MigrationTarget::compare_options(schema::CompareOptions given) const {
-  given.filter = {.include = entry_.include, .exclude = entry_.exclude};
+  given.filter = {.include = entry_.include,
+                  .exclude = entry_.exclude,
+                  .no_drops = given.filter.no_drops || entry_.no_drops};
+  given.plan.portable = true;
   given.plan.cluster = entry_.cluster;
   return given;
+}
+
+std::optional<schema::Snapshot> MigrationTarget::likeness() const {
+  const bool is_settled = engine_.default_schema().empty() || !session().default_schema.empty();
+  std::optional<schema::Snapshot> state;
+  if (!migrations_.empty() || is_settled || states_.offline) {
+    state = if_readable([&] {
+      return std::move(schema::StateReader(state_options()).read({checkpoint()}).front());
+    });
+  }
+  if (!state && !is_settled && !migrations_.empty()) {
+    state = if_readable([&] { return migrate::read_settings(checkpoint()); });
+  }
+  if (state || is_settled || states_.offline) {
+    return state;
+  }
+  SessionOptions brief = session();
+  brief.connect_timeout = std::chrono::seconds(2);
+  state = if_readable([&] { return engine_.read(location(), brief); });
+  return state && state->settings.has(schema::kDefaultSchema) ? state : std::nullopt;
+}
+
+void MigrationTarget::require_portable() const {
+  const std::string_view usual = engine_.default_schema();
+  if (session().default_schema.empty() || session().default_schema == usual) {
+    return;
+  }
+  const auto bound = std::ranges::find_if(migrations_, [&](const migrate::Migration& each) {
+    return contains(each.upgrade.source.text, fmt::format(" TABLE {}.", usual));
+  });
+  const auto made = if_readable([&] { return migrate::read_settings(checkpoint()); });
+  if (bound != migrations_.end() && !(made && made->settings.has(schema::kScope))) {
+    throw make_error("INVALID_MIGRATION",
+                     "{} names its tables in {}, and so cannot be applied to {}; migrations for "
+                     "any schema are made with --default-schema",
+                     bound->file, usual, session().default_schema);
+  }
+}
+
+schema::lint::Report MigrationTarget::lint(
+    const std::vector<const migrate::Migration*>& base,
+    const std::vector<const migrate::Migration*>& linted) const {
+  const std::optional<schema::Snapshot> peer = likeness();
+  schema::StateReader reader(state_options());
+  schema::Scratch& scratch = reader.scratch(engine_, peer ? &*peer : nullptr);
+  std::vector<schema::SqlFile> files;
+  for (const migrate::Migration* migration : base) {
+    files.push_back(migrate::replay_script(*migration, driver_));
+  }
+  scratch.reset();
+  scratch.run(files);
+  schema::lint::Report report;
+  const std::unique_ptr<schema::lint::Witness> witness = scratch.watch();
+  for (const migrate::Migration* migration : linted) {
+    schema::lint::lint(migration->upgrade, *witness, report);
+  }
+  report.notices = scratch.notices;
+  return report;
 }
 
 schema::Snapshot MigrationTarget::replay(Migrations migrations, const schema::Snapshot* peer,

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "config/contract.h"
 #include "config/migrations.h"
+#include "schema/lint/finding.h"
 #include "schema/migrate/migration.h"
 #include "schema/states/state.h"
 
@@ -32,7 +34,11 @@ class MigrationTarget {
   const std::vector<schema::migrate::Migration>& migrations() const { return migrations_; }
   const std::string& folder() const { return folder_; }
   std::string checkpoint() const;
+  void require_migrations() const;
+  // Throws if a default schema is asked for, and the migrations would change another.
+  void require_portable() const;
   const SessionOptions& session() const { return states_.session; }
+  int64_t lint_from() const { return entry_.lint_from; }
   Location location() const;
 
   // The STATE that the migrations should arrive at.
@@ -40,6 +46,15 @@ class MigrationTarget {
 
   schema::StateOptions state_options() const;
   schema::CompareOptions compare_options(schema::CompareOptions given) const;
+
+  // The server that scratch should be like: the last checkpoint's, so that a replay on another
+  // machine reads the same. Without a checkpoint, the database's own search path counts, if
+  // it can be reached.
+  std::optional<schema::Snapshot> likeness() const;
+
+  // Runs `base` on scratch, and then lints `linted`.
+  schema::lint::Report lint(const std::vector<const schema::migrate::Migration*>& base,
+                            const std::vector<const schema::migrate::Migration*>& linted) const;
 
   // Runs the migrations on scratch, in the likeness of `peer` if that is not null.
   schema::Snapshot replay(Migrations migrations, const schema::Snapshot* peer,

@@ -1,5 +1,7 @@
 #include "app/schema_diff.h"
 
+#include <algorithm>
+#include "base/text.h"
 #include "schema/across/losses.h"
 #include "schema/model/snapshot_file.h"
 
@@ -21,6 +23,11 @@ schema::Plan diff_schemas(const SchemaDiffRequest& request) {
   const schema::Comparison comparison(states[0], states[1], request.compare);
   schema::Plan plan =
       comparison.plan(request.down ? schema::Direction::down : schema::Direction::up);
+  if (const auto blocked = std::ranges::find_if(plan.operations, &schema::Operation::is_blocked);
+      request.needs_sql && blocked != plan.operations.end()) {
+    throw make_error("DEPENDENCY_MISSING", "the script would fail to {} {}: {}",
+                     replace_all(blocked->type, "_", " "), blocked->object, blocked->reason);
+  }
   if (request.verify && plan.verdict() != Verdict::match) {
     comparison.verify(reader.scratch(comparison.engine(), states.data()));
     plan.verified = true;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include "arrow_module/formats.h"
 #include "arrow_module/results.h"
+#include <arrow/memory_pool.h>
 
 namespace lockstep::arrow_module {
 namespace {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include "arrow_module/formats.h"
 #include "arrow_module/results.h"
+#include <arrow/memory_pool.h>
 
 namespace lockstep::arrow_module {
 namespace {

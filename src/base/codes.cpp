@@ -26,12 +26,13 @@ constexpr auto kCodes = std::to_array<Code>({
     {"DAMAGED_DATA", CodeKind::refusal, "A file or the store is damaged"},
     {"DEPENDENCY_BLOCKED", CodeKind::refusal, "The plan must change an object that something outside it depends on"},
     {"DEPENDENCY_CYCLE", CodeKind::refusal, "The plan's steps cannot be put in any order"},
+    {"DEPENDENCY_MISSING", CodeKind::refusal, "The plan needs an object, a role or a tablespace that it cannot create"},
     {"DESTRUCTIVE_CHANGE", CodeKind::refusal, "A migration would lose data, and `--allow-destructive` is not given"},
     {"DRIVER_INCOMPATIBLE", CodeKind::refusal, "The [ODBC driver](odbc.md) would change or lose values"},
     {"DRIVER_NOT_FOUND", CodeKind::refusal, "The ODBC driver or data source is not installed"},
     {"DUPLICATE_COLUMN", CodeKind::refusal, "A side has two columns of one name"},
     {"DUPLICATE_KEYS", CodeKind::refusal, "A side holds one [key](key-identity.md) twice"},
-    {"DUPLICATE_MIGRATION", CodeKind::refusal, "Two migration files have one number"},
+    {"DUPLICATE_MIGRATION", CodeKind::refusal, "Migrations of one number give different schemas in different orders"},
     {"ENGINE_MISMATCH", CodeKind::refusal, "Two things that must be of one engine are not"},
     {"EXTENSION_MISSING", CodeKind::refusal, "The [scratch server](schema-scratch.md) lacks an extension"},
     {"FEATURE_LEFT_OUT", CodeKind::refusal, "This build lacks a library; `lockstep --version` lists what it leaves out"},
@@ -189,7 +190,9 @@ constexpr auto kCodes = std::to_array<Code>({
     {"ALREADY_RESOLVED", CodeKind::other_notice, "The repair left out rows that agree by now"},
     {"DELETES_WITHHELD", CodeKind::other_notice, "The repair deletes nothing without `--allow-delete`"},
     {"DEPENDENCY_LEFT_OUT", CodeKind::other_notice, "An object in the plan uses one that the filter leaves out"},
+    {"FOREIGN_KEY_MISSING", CodeKind::other_notice, "The other engine's table lacks a foreign key"},
     {"NOT_COMPARED", CodeKind::other_notice, "The run did not compare this mapping in full, so only a new run can settle it"},
+    {"NOT_LINTED", CodeKind::other_notice, "`migrate check` or a dry run could not [lint](lint.md) the migrations, and says why"},
     {"NOT_READ_EXACTLY", CodeKind::other_notice, "A [MySQL definition](schema-mysql.md#what-is-no-change) could not be read exactly"},
     {"NOT_REPAIRED", CodeKind::other_notice, "The [repair](replicas.md#repair) left rows out, and says why"},
     {"POSSIBLE_RENAME", CodeKind::other_notice, "A dropped object and a new one may be one that was renamed"},
@@ -201,6 +204,13 @@ constexpr auto kCodes = std::to_array<Code>({
     {"TARGET_IS_REPLICA", CodeKind::other_notice, "The repair's target is a replica, or read-only"},
     {"TYPES_NOT_ENFORCED", CodeKind::other_notice, "SQLite's declared types were taken at their word"},
     {"TYPE_NOT_COMPARED", CodeKind::other_notice, "A ClickHouse column has no stated type, so none was compared"},
+    {"VIEW_MISSING", CodeKind::other_notice, "The other engine's database lacks a view"},
+
+    {"BREAKS_CODE", CodeKind::finding, "A name or a default goes that running code may still use"},
+    {"DATA_LOSS", CodeKind::finding, "Rows or values are deleted, cut or rounded"},
+    {"LONG_LOCK", CodeKind::finding, "Others are blocked for a time that grows with a table"},
+    {"MAY_FAIL", CodeKind::finding, "Existing rows may break a new constraint or type"},
+    {"TABLE_REWRITE", CodeKind::finding, "Every row of a table is written again"},
 });
 // clang-format on
 

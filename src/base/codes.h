@@ -10,6 +10,7 @@ enum class CodeKind {
   failure,            // An error of the class `runtime`.
   comparison_notice,  // One that `diff` or `run` can give, and so `--fail-on` can name.
   other_notice,
+  finding,  // Of lint.
 };
 
 // A stable name for an error or a notice, which is part of the public interface.

@@ -2,19 +2,21 @@
 
 #include <array>
 
+#include <limits>
 #include "base/text.h"
 #include "config/members.h"
 
 namespace lockstep::inline config {
 namespace {
 
-constexpr std::array<std::pair<const char*, std::string MigratedDatabase::*>, 8> kTexts{{
+constexpr std::array<std::pair<const char*, std::string MigratedDatabase::*>, 9> kTexts{{
     {"connection", &MigratedDatabase::connection},
     {"schema", &MigratedDatabase::schema},
     {"folder", &MigratedDatabase::folder},
     {"engine", &MigratedDatabase::engine},
     {"scratch", &MigratedDatabase::scratch},
     {"cluster", &MigratedDatabase::cluster},
+    {"default_schema", &MigratedDatabase::default_schema},
     {"python", &MigratedDatabase::python},
     {"python_defaults", &MigratedDatabase::python_defaults},
 }};
@@ -25,6 +27,8 @@ MigratedDatabase read_migrated_database(const Node& node, const ConnectionMap& c
   for (const auto& [name, member] : kTexts) {
     members.text(name, database.*member);
   }
+  members.flag("no_drops", database.no_drops);
+  members.number("lint_from", 0, std::numeric_limits<int64_t>::max(), database.lint_from);
   members.names("include", database.include);
   members.names("exclude", database.exclude);
   members.refuse_others();

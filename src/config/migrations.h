@@ -18,6 +18,9 @@ struct MigratedDatabase {
   std::string cluster;
   std::string python;
   std::string python_defaults;
+  std::string default_schema;
+  bool no_drops = false;
+  int64_t lint_from = 0;
   std::vector<std::string> include;
   std::vector<std::string> exclude;
 };

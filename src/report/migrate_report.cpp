@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "report/columns.h"
+#include "report/lint_report.h"
+#include "report/markup.h"
 #include "report/schema_report.h"
 
 namespace lockstep::inline report {
@@ -69,6 +71,7 @@ void write_outcome(const Outcome& outcome, JsonWriter& json) {
       .member("error", outcome.error);
   json.member("written", outcome.written).member("ran", outcome.ran);
   json.member("sql", outcome.sql.empty() ? std::nullopt : std::optional(outcome.sql));
+  write_lint_members(outcome.lint.value_or(schema::lint::Report()), json);
   json.key("migrations").begin_array();
   for (const Standing& standing : outcome.standings) {
     write_standing(standing, json);
@@ -85,17 +88,41 @@ void write_outcome(const Outcome& outcome, JsonWriter& json) {
 
 void write_outcome_text(const Outcome& outcome, Output& output) {
   if (!outcome.sql.empty()) {
-    output.write(outcome.sql + (outcome.summary.empty() ? "" : "-- " + outcome.summary + '\n'));
+    output.write(outcome.sql);
+    if (outcome.lint) {
+      write_lint_text(*outcome.lint, output, "-- ");
+    }
+    output.write(outcome.summary.empty() ? "" : "-- " + outcome.summary + '\n');
     return;
+  }
+  if (outcome.lint) {
+    write_lint_text(*outcome.lint, output);
+    output.write(outcome.plan ? "\n" : "");
   }
   if (outcome.plan) {
     write_plan_text(*outcome.plan, output);
   }
   write_standings(outcome.standings, output);
-  output.write(outcome.summary.empty() ? "" : outcome.summary + '\n');
+  output.write(outcome.summary.empty() ? "" : printable_lines(outcome.summary) + '\n');
   for (const std::string& path : outcome.written) {
     output.write("Wrote " + printable(path) + '\n');
   }
+}
+
+void write_outcome_markdown(const Outcome& outcome, Output& output) {
+  output.write(
+      fmt::format("# {}: {}\n\n", markdown_code(outcome.database), to_string(outcome.verdict)));
+  const std::string words = outcome.error ? outcome.error->what() : outcome.summary;
+  output.write(words.empty() ? "" : markdown_prose(replace_all(words, "\n", " ")) + "\n\n");
+  if (outcome.plan && outcome.plan->verdict() != Verdict::match) {
+    write_plan_markdown(*outcome.plan, output);
+    output.write("\n");
+  }
+  if (outcome.lint) {
+    write_lint_markdown(*outcome.lint, output);
+    output.write("\n");
+  }
+  output.write(outcome.sql.empty() ? "" : markdown_block("sql", outcome.sql) + '\n');
 }
 
 void write_outcomes_json(const std::vector<Outcome>& outcomes, Output& output) {

@@ -10,6 +10,7 @@ namespace lockstep::inline report {
 // The error is left to the caller.
 void write_outcome_text(const schema::migrate::Outcome& outcome, Output& output);
 
+void write_outcome_markdown(const schema::migrate::Outcome& outcome, Output& output);
 void write_outcomes_json(const std::vector<schema::migrate::Outcome>& outcomes, Output& output);
 
 // The highest of them.

@@ -31,9 +31,10 @@ std::string explain(schema::Hazard hazard) {
 
 std::string explain(const schema::UnmodelledFinding& finding) {
   constexpr std::array kTexts{"no difference seen", "differs", "only in the first state",
-                              "only in the second state"};
-  return printable(fmt::format("{} {}: {}", words(finding.kind), finding.object,
-                               kTexts.at(static_cast<size_t>(finding.status))));
+                              "only in the second state",
+                              "not compared, since the server rejects it: "};
+  return printable(fmt::format("{} {}: {}{}", words(finding.kind), finding.object,
+                               kTexts.at(static_cast<size_t>(finding.status)), finding.reason));
 }
 
 std::string why_unsafe(const Operation& operation) {
@@ -111,7 +112,9 @@ std::string summary(const Plan& plan) {
   }
   if (plan.operations.empty()) {
     return plan.verdict() == Verdict::match
-               ? "The schemas match."
+               ? (plan.undropped.empty()
+                      ? "The schemas match."
+                      : "The schemas match, but for the drops that are left out.")
                : "The schemas differ, in objects that are not modelled.";
   }
   std::vector<std::string> counts;
@@ -121,6 +124,23 @@ std::string summary(const Plan& plan) {
     }
   }
   return fmt::format("{}: {}.", count_of(plan.operations.size(), "operation"), join(counts, ", "));
+}
+
+std::string listing(std::string_view title, const std::vector<schema::Unmanaged>& objects) {
+  std::string text = objects.empty() ? "" : fmt::format("{}:\n", title);
+  for (const auto& each : objects) {
+    text += printable(fmt::format("  {} {}", words(each.kind), each.object)) + '\n';
+  }
+  return text;
+}
+
+void write_objects(std::string_view name, const std::vector<schema::Unmanaged>& objects,
+                   JsonWriter& json) {
+  json.key(name).begin_array();
+  for (const auto& each : objects) {
+    json.begin_object().member("kind", each.kind).member("object", each.object).end_object();
+  }
+  json.end_array();
 }
 
 void write_operation(const Operation& operation, JsonWriter& json) {
@@ -156,15 +176,13 @@ void write_plan_text(const Plan& plan, Output& output) {
   for (const auto& finding : plan.unmodelled) {
     unmodelled += "  " + explain(finding) + '\n';
   }
-  std::string unmanaged = plan.unmanaged.empty() ? "" : "Unmanaged by the models, and kept:\n";
-  for (const auto& each : plan.unmanaged) {
-    unmanaged += printable(fmt::format("  {} {}", words(each.kind), each.object)) + '\n';
-  }
+  std::string unmanaged = listing("Unmanaged, and kept", plan.unmanaged);
+  std::string undropped = listing("Not dropped, because of --no-drops", plan.undropped);
   std::string notices;
   for (const Notice& notice : plan.notices) {
     notices += fmt::format("Note: {} [{}]\n", printable(notice.message), notice.code);
   }
-  for (const std::string* section : {&operations, &unmodelled, &unmanaged, &notices}) {
+  for (const std::string* section : {&operations, &unmodelled, &unmanaged, &undropped, &notices}) {
     output.write(section->empty() ? "" : *section + '\n');
   }
   output.write(summary(plan) + '\n');
@@ -184,6 +202,10 @@ void write_plan_markdown(const Plan& plan, Output& output) {
   output.write(plan.unmodelled.empty() ? "" : "\nNot modelled, so no SQL is planned:\n\n");
   for (const auto& finding : plan.unmodelled) {
     output.write("- " + markdown_prose(explain(finding)) + '\n');
+  }
+  output.write(plan.undropped.empty() ? "" : "\nNot dropped, because of `--no-drops`:\n\n");
+  for (const auto& each : plan.undropped) {
+    output.write(fmt::format("- {} {}\n", words(each.kind), markdown_code(each.object)));
   }
   write_notices_markdown(plan.notices, output);
   if (!plan.operations.empty() && !plan.script.empty()) {
@@ -206,13 +228,15 @@ void write_plan_json(const Plan& plan, Output& output) {
   json.end_array().key("unmodelled").begin_array();
   for (const auto& finding : plan.unmodelled) {
     json.begin_object().member("kind", finding.kind).member("object", finding.object);
-    json.member("status", to_string(finding.status)).end_object();
+    json.member("status", to_string(finding.status));
+    if (!finding.reason.empty()) {
+      json.member("reason", finding.reason);
+    }
+    json.end_object();
   }
-  json.end_array().key("unmanaged").begin_array();
-  for (const auto& each : plan.unmanaged) {
-    json.begin_object().member("kind", each.kind).member("object", each.object).end_object();
-  }
-  json.end_array().member("notices", plan.notices).member("verified", plan.verified).end_object();
+  write_objects("unmanaged", plan.unmanaged, json.end_array());
+  write_objects("undropped", plan.undropped, json);
+  json.member("notices", plan.notices).member("verified", plan.verified).end_object();
   output.write(json.take() + '\n');
 }
 
@@ -222,6 +246,9 @@ void write_plan_sql(const Plan& plan, Output& output) {
     if (finding.status != Status::same) {
       print_message("lockstep: not modelled, so not in the SQL: " + explain(finding));
     }
+  }
+  for (const auto& each : plan.undropped) {
+    print_message(fmt::format("lockstep: not dropped: {} {}", words(each.kind), each.object));
   }
   for (const Notice& notice : plan.notices) {
     print_message(fmt::format("lockstep: {} [{}]", notice.message, notice.code));

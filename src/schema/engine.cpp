@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "base/text.h"
+#include "schema/diff/changes.h"
 #include "source/engine.h"
 
 namespace lockstep::schema {
@@ -37,10 +38,16 @@ bool Engine::accepts(const Location& location) const {
   return engine != nullptr && engine->schema == this;
 }
 
-void Engine::finish(std::vector<Operation>& /*operations*/, const PlanOptions& options) const {
-  if (!options.cluster.empty()) {
+void Engine::finish(std::vector<Operation>& /*operations*/, const Changes& changes) const {
+  if (!changes.options().cluster.empty()) {
     throw make_error("INVALID_OPTION", "--cluster is for ClickHouse, not for {}", name());
   }
+}
+
+void Engine::set_default_schema(Snapshot& /*state*/, const std::string& /*name*/) const {
+  throw make_error("INVALID_OPTION",
+                   "--default-schema is for PostgreSQL; name the database of {} in its URL",
+                   name());
 }
 
 const Handler& Engine::handler(const Object& object) const {

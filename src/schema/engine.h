@@ -16,13 +16,19 @@
 
 namespace lockstep::schema {
 
+namespace lint {
+class Witness;
+}
+
 struct PlanOptions {
   bool owners = false;
   bool online = false;
+  // Leaves a default schema other than the engine's own out of the SQL, which then runs in any.
+  bool portable = false;
   std::string cluster;
 };
 
-// A table or a column that is `from` in the first state and `to` in the second.
+// An object, or the label of an enum, that is `from` in the first state and `to` in the second.
 struct Rename {
   std::string kind;
   std::string from;
@@ -57,6 +63,10 @@ class Scratch {
   // use the calls above.
   virtual Snapshot load(const Declaration& declaration) = 0;
 
+  // Runs migrations in the database as it stands, and tells what they do. The scratch must outlive
+  // it.
+  virtual std::unique_ptr<lint::Witness> watch() = 0;
+
   std::vector<Notice> notices;
 };
 
@@ -76,6 +86,10 @@ class Engine {
   // The schema that names leave out; empty if the engine has no schemas.
   virtual std::string_view default_schema() const = 0;
 
+  // Makes `name`, which is SQL, the default schema of a state. One that describes only that schema
+  // moves there. By default it refuses.
+  virtual void set_default_schema(Snapshot& state, const std::string& name) const;
+
   // The URL scheme that makes SQLAlchemy write this engine's DDL.
   virtual std::string_view model_dialect() const = 0;
 
@@ -94,12 +108,15 @@ class Engine {
   // engine takes both for one: in another letter case, or made up by the engine.
   virtual void reconcile(Snapshot& /*from*/, Snapshot& /*to*/) const {}
 
+  // The kinds that --rename can name, beside tables and columns.
+  virtual std::vector<std::string_view> renamable_kinds() const { return {}; }
+
   // Makes `from` what it is after the renames, and returns the operations that do so.
   virtual std::vector<Operation> rename(Snapshot& from, const Snapshot& to,
                                         const std::vector<Rename>& renames) const = 0;
 
   // The last touches to the operations of a plan. By default it refuses a cluster.
-  virtual void finish(std::vector<Operation>& operations, const PlanOptions& options) const;
+  virtual void finish(std::vector<Operation>& operations, const Changes& changes) const;
 
   // The operations as text that the engine's own client runs. Empty for none.
   virtual std::string script(const std::vector<Operation>& operations,

@@ -38,7 +38,9 @@ TEST(Codes, TheManualIsMadeFromTheTable) {
               "`diff` and `run` give these. A notice leaves the exit code alone, "
               "unless\n[`--fail-on`](command-line.md#failing-on-a-notice) names it.") +
       section(CodeKind::other_notice, "Other notices",
-              "Rechecks, repairs and schema diffs give these.");
+              "Rechecks, repairs and schema diffs give these.") +
+      section(CodeKind::finding, "Findings",
+              "[Lint](lint.md) gives these, and exits 1 unless a comment accepts them.");
   const std::string path = project_path("docs/codes.md");
   if (!environment_variable("LOCKSTEP_REWRITE_CASES").empty()) {
     write_file(path, page);

@@ -204,7 +204,6 @@ TEST(MigrateFiles, AnEditedMissingOrMisnumberedOneStopsEverything) {
     EXPECT_FALSE(project.has_table("b"));
     fs::remove(project.folder.file(file));
   };
-  refuses("m/3_c.sql", "", "DUPLICATE_MIGRATION");
   refuses("m/0001_early.sql", "", "MIGRATION_OUT_OF_ORDER");
   refuses("m/notes.sql", "", "INVALID_MIGRATION");
   refuses("m/4_x.sql", "SELECT 1\n-- rollback\nSELECT 2;",
@@ -222,6 +221,85 @@ TEST(MigrateFiles, AnEditedMissingOrMisnumberedOneStopsEverything) {
   project.write("m/0003_b.sql", project.create("b") + "--Rollback:\nDROP TABLE b");
   project.expect(0, {"down", "--to", "0", "--accept-edited", "3"});
   EXPECT_FALSE(project.has_table("a"));
+}
+
+TEST(MigrateFiles, TwoBranchesMergeAsTheyAre) {
+  const Project project("sqlite");
+  const auto reversible = [&](const std::string& table) {
+    return project.create(table) + "-- rollback\nDROP TABLE " + table + ";\n";
+  };
+  project.write("lockstep.yaml",
+                "connections: {app: '${APP_URL}'}\nmigrations: {app: {schema: s.sql, folder: m}}");
+  project.write("s.sql", project.create("a") + project.create("b"));
+  project.write("m/1_b.sql", reversible("b"));
+  project.expect(0, {"up"});
+  project.write("m/1_a.sql", reversible("a"));
+  project.write("m/snapshot.json", "{\n<<<<<<< HEAD\n=======\n>>>>>>> b\n}");
+  EXPECT_THAT(project.expect(1, {"check"}), HasSubstr("holds conflict markers"));
+  project.expect(0, {"make", "merge"});
+  project.expect(0, {"check"});
+  EXPECT_THAT(project.expect(0, {"up"}), HasSubstr("applied 1_a.sql\nApplied 1"));
+  EXPECT_THAT(project.expect(0, {"down"}), HasSubstr("reverted 1_a.sql"));
+
+  project.write("m/2_c.sql", reversible("c"));
+  fs::rename(project.folder.file("m/1_a.sql"), project.folder.file("aside"));
+  fs::rename(project.folder.file("m/1_b.sql"), project.folder.file("m/1_renamed.sql"));
+  project.expect(0, {"up"});
+  fs::rename(project.folder.file("aside"), project.folder.file("m/1_a.sql"));
+  EXPECT_THAT(project.expect(2, {"up"}), HasSubstr("--allow-out-of-order"));
+  project.expect(0, {"up", "--allow-out-of-order"});
+  EXPECT_THAT(project.expect(0, {"status"}), HasSubstr("3 applied"));
+  fs::remove(project.folder.file("m/1_a.sql"));
+  EXPECT_THAT(project.expect(2, {"up"}), HasSubstr("MIGRATION_MISSING"));
+
+  project.write("m/2_d.sql", "ALTER TABLE c ADD m INT");
+  EXPECT_THAT(project.expect(1, {"check"}),
+              HasSubstr("2_c.sql, 2_d.sql share numbers, but their order matters"));
+}
+
+TEST(MigrateFiles, ARepeatableOneRunsLastAndAgainWhenItChanges) {
+  const Project project("postgres");
+  project.declare("");
+  project.expect(0, {"make", "first"});
+  project.write("m/R__names.sql", "CREATE OR REPLACE VIEW names AS SELECT name FROM users");
+  EXPECT_THAT(project.expect(0, {"up"}), HasSubstr("0001_first.sql\napplied R__names.sql\n"));
+  EXPECT_THAT(project.expect(0, {"up"}), HasSubstr("Nothing to apply"));
+  project.write("m/R__names.sql", "CREATE OR REPLACE VIEW names AS SELECT name, id FROM users");
+  EXPECT_THAT(project.expect(1, {"status"}), HasSubstr("1 pending, 1 applied"));
+  project.write("models.py", replace_all(project.read("models.py"), "String(40)", "Text"));
+  project.expect(0, {"make", "wider"});
+  project.expect(0, {"check"});
+  project.expect(0, {"up"});
+  EXPECT_EQ(project.database.execute("SELECT count(id) FROM names"), "0");
+  EXPECT_THAT(project.expect(0, {"down"}), HasSubstr("reverted 0002_wider.sql\nReverted 1"));
+  EXPECT_THAT(project.expect(0, {"up"}), HasSubstr("Applied 2"));
+  project.write("m/0003_aside.sql", "DROP VIEW IF EXISTS names");
+  project.expect(0, {"up"});
+  EXPECT_EQ(project.database.execute("SELECT count(id) FROM names"), "0");
+}
+
+TEST(MigrateFiles, NoneIsWrittenThatBuildsOnARepeatableOne) {
+  const Project project("postgres");
+  project.write("lockstep.yaml",
+                "connections: {app: '${APP_URL}'}\nmigrations: {app: {schema: s.sql, folder: m}}");
+  project.write("m/R__v.sql", "CREATE OR REPLACE VIEW v AS SELECT 1 AS n");
+  project.write("s.sql", "CREATE VIEW v AS SELECT 1 AS n; CREATE VIEW w AS TABLE v");
+  EXPECT_THAT(project.expect(2, {"make", "w"}), HasSubstr("a new database would fail"));
+}
+
+TEST(MigrateFiles, LintGatesAndCheckAndADryRunOnlyShowItsFindings) {
+  const Project project("postgres");
+  project.declare("");
+  project.expect(0, {"make", "first"});
+  project.expect(0, {"lint"});
+  project.write("m/0002_wipe.sql", "-- upgrade\nTRUNCATE users;\n");
+  const std::string finding = "m/0002_wipe.sql:2: deletes every row of users [DATA_LOSS]";
+  EXPECT_THAT(project.expect(1, {"lint"}), HasSubstr(finding));
+  EXPECT_THAT(project.expect(0, {"check"}), HasSubstr(finding));
+  EXPECT_THAT(project.expect(0, {"check", "--format=markdown"}), HasSubstr("| `DATA_LOSS` |"));
+  project.expect(0, {"up", "--to=1"});
+  EXPECT_THAT(project.expect(0, {"up", "--dry-run"}), HasSubstr("-- " + finding));
+  project.expect(0, {"lint", "--from=3"});
 }
 
 TEST(MigrateFiles, BaselineAdoptsOnlyADatabaseWithTheirSchema) {

@@ -10,7 +10,7 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-constexpr const char* kHead = R"py(
+constexpr const char* kMetaHead = R"py(
 from dataclasses import dataclass
 from types import SimpleNamespace as Spec
 from sqlalchemy import *
@@ -22,7 +22,7 @@ Base = declarative_base()
 class ModelMeta : public testing::TestWithParam<std::string> {
  protected:
   std::string models(const std::string& body) const {
-    return put(folder_, "models.py", kHead + body);
+    return put(folder_, "models.py", kMetaHead + body);
   }
 
   static std::vector<std::string> options(const Database& database) {
@@ -52,7 +52,7 @@ class ModelMeta : public testing::TestWithParam<std::string> {
   TemporaryFolder folder_;
 };
 
-constexpr const char* kPostgres = R"py(
+constexpr const char* kPostgresModels = R"py(
 @dataclass
 class Key:
     name: str
@@ -105,7 +105,7 @@ class Busy(Base):
 
 TEST_P(ModelMeta, PostgresGetsWhatIsDeclared) {
   const Database database("postgres");
-  migrate(database, kPostgres);
+  migrate(database, kPostgresModels);
   EXPECT_EQ(database.execute("INSERT INTO port.berth (metres) VALUES (4) RETURNING id, feet"),
             "500|12");
   EXPECT_EQ(database.execute("SELECT reloptions, relrowsecurity, obj_description(oid) FROM "
@@ -127,12 +127,12 @@ TEST_P(ModelMeta, PostgresGetsWhatIsDeclared) {
 
 TEST_P(ModelMeta, PostgresComparesDeclaredSettingsThatAreOtherwiseUnmanaged) {
   const Database database("postgres");
-  migrate(database, kPostgres);
+  migrate(database, kPostgresModels);
   database.execute(R"(
     ALTER TABLE port.berth SET (fillfactor = 90), DISABLE ROW LEVEL SECURITY,
       ALTER "Code" SET STORAGE MAIN;
     ALTER POLICY short ON port.berth USING (true);)");
-  migrate(database, kPostgres);
+  migrate(database, kPostgresModels);
   EXPECT_EQ(database.execute("SELECT reloptions, relrowsecurity, attstorage, pg_get_expr(polqual, "
                              "polrelid) FROM pg_policy JOIN pg_class c ON c.oid = polrelid JOIN "
                              "pg_attribute ON attrelid = polrelid AND attname = 'Code'"),
@@ -234,7 +234,7 @@ TEST_P(ModelMeta, SqliteGetsWhatIsDeclared) {
             "TEA");
 }
 
-constexpr const char* kClickHouse = R"py(
+constexpr const char* kClickHouseModels = R"py(
 class Ping(Base):
     __tablename__ = "ping"
     ship = Column(Integer, primary_key=True)
@@ -278,7 +278,7 @@ class Speed(Base):
 
 TEST_P(ModelMeta, ClickHouseGetsTablesViewsAndDictionaries) {
   const Database database("clickhouse");
-  migrate(database, kClickHouse);
+  migrate(database, kClickHouseModels);
   EXPECT_EQ(database.execute("SELECT engine_full FROM system.tables WHERE database = "
                              "currentDatabase() AND name = 'ping'"),
             "ReplacingMergeTree(at) PARTITION BY toYear(at) ORDER BY (ship, at) TTL at + "
@@ -292,7 +292,7 @@ TEST_P(ModelMeta, ClickHouseGetsTablesViewsAndDictionaries) {
   EXPECT_EQ(database.execute("SELECT engine FROM system.tables WHERE database = currentDatabase() "
                              "AND name = 'speed'"),
             "Dictionary");
-  EXPECT_THAT(plan(database, replace_all(kClickHouse, "50 YEAR", "40 YEAR")),
+  EXPECT_THAT(plan(database, replace_all(kClickHouseModels, "50 YEAR", "40 YEAR")),
               StartsWith("alter_ttl ping"));
 }
 
@@ -336,6 +336,28 @@ TEST_P(ModelMeta, LeavesTheMetaOfOtherLibrariesAlone) {
   const Database database("sqlite", "CREATE TABLE buoy (id INTEGER NOT NULL, PRIMARY KEY (id))");
   EXPECT_EQ(plan(database, buoy_with("ordering = ['id']\nindexes = ['id']")), "");
   EXPECT_EQ(plan(database, buoy_with("searchable = True")), "");
+}
+
+TEST_P(ModelMeta, ADefaultThatIsStatedIsCompared) {
+  const Database database("postgres",
+                          R"(CREATE TABLE t (id int PRIMARY KEY, s text) WITH (fillfactor = 50);
+    ALTER TABLE t ENABLE ROW LEVEL SECURITY, ALTER s SET STORAGE MAIN; CREATE POLICY p ON t USING (true))");
+  const std::string model = R"py(
+class T(Base):
+    __tablename__ = "t"
+    id = Column(Integer, primary_key=True, autoincrement=False)
+    s = Column(Text)
+    class Meta:
+        pg_unlogged = False
+)py";
+  EXPECT_EQ(plan(database, model), "");
+  EXPECT_EQ(plan(database, model + R"py(        pg_rls = False
+        pg_policies = []
+        class s:
+            pg = {"storage": "extended"}
+)py"),
+            "drop_policy t.p [caution]\nalter_column_settings t.s\ndisable_row_security t "
+            "[caution]\n");
 }
 
 INSTANTIATE_TEST_SUITE_P(Sqlalchemy, ModelMeta, testing::Values("1", "2"),

@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <map>
 
+#include <nlohmann/json.hpp>
 #include "base/text.h"
 #include "schema/postgres_support.h"
 #include "schema/row_judge.h"
@@ -109,8 +110,64 @@ TEST_P(EngineCases, ThePlanArrivesAndItsReverseReturns) {
   EXPECT_EQ(rows(), kept);
 }
 
+// A statement that states its algorithm fails if the server disagrees.
+TEST_P(EngineCases, AnOnlinePlanStatesItsLockOrSaysWhyNot) {
+  auto parts = parts_of(GetParam().path);
+  const Database database(GetParam().server, parts["old"]);
+  const Database wanted(GetParam().server, parts["new"]);
+  const Options options = with(
+      parts.contains("options") ? split(trim(parts["options"]), ' ') : Options(), {"--online"});
+  const Finished plan = schema_diff(database.url(), wanted.url(), with(options, {"--format=json"}));
+  if (plan.code == 2 || GetParam().server == "sqlite") {
+    EXPECT_EQ(plan.code == 2, contains(plan.err, "NOT_ONLINE")) << plan.err;
+    return;
+  }
+  const nlohmann::json report = nlohmann::json::parse(plan.out);
+  for (const auto& operation : report.at("operations")) {
+    const std::string text = operation.dump();
+    if (contains(text, "long_lock") && !operation.at("sql").empty()) {
+      EXPECT_THAT(text, HasSubstr("cannot be done online"));
+    }
+  }
+  database.execute(schema_diff(database.url(), wanted.url(), with(options, {"--format=sql"})).out);
+  EXPECT_EQ(plan_of(database.url(), wanted.url()), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(MysqlSqlite, EngineCases, testing::ValuesIn(engine_cases()),
                          [](const auto& each) { return name_of(each.param); });
+
+TEST(MysqlSqlite, ATablesChangesShareOneStatementThatStatesItsLock) {
+  for (const char* server : {"mariadb", "mysql84"}) {
+    const Database from(server, "CREATE TABLE t (id INT PRIMARY KEY, gone INT)");
+    const Database to(server, "CREATE TABLE t (id INT PRIMARY KEY, a INT, KEY by_a (a))");
+    EXPECT_EQ(
+        schema_diff(from.url(), to.url(), {"--format=sql", "--online"}).out,
+        "-- destructive: data loss\nALTER TABLE `t`\n  DROP COLUMN `gone`,\n  ADD COLUMN `a` " +
+            std::string(server == std::string("mariadb") ? "int(11)" : "int") +
+            ",\n  ADD KEY `by_a` (`a`),\n  ALGORITHM=INPLACE, LOCK=NONE;\n");
+  }
+}
+
+TEST(MysqlSqlite, SequencesAndSystemVersioningArriveAndReturn) {
+  const std::string before = R"(CREATE SEQUENCE kept; CREATE SEQUENCE gone; DO nextval(kept);
+    CREATE TABLE a (id INT PRIMARY KEY, n INT DEFAULT nextval(gone));
+    CREATE TABLE b (id INT PRIMARY KEY, n INT) WITH SYSTEM VERSIONING; CREATE TABLE c (id INT PRIMARY KEY);
+    INSERT INTO b VALUES (1, 1); UPDATE b SET n = 2;)";
+  const Database database("mariadb", before);
+  const Database original("mariadb", before);
+  const Database wanted("mariadb", R"(CREATE SEQUENCE kept INCREMENT BY 5; CREATE SEQUENCE ticket;
+    CREATE TABLE a (id INT PRIMARY KEY, n INT DEFAULT nextval(ticket)) WITH SYSTEM VERSIONING;
+    CREATE TABLE b (id INT PRIMARY KEY, n BIGINT, note TEXT) WITH SYSTEM VERSIONING;
+    CREATE TABLE c (id INT PRIMARY KEY, s TIMESTAMP(6) AS ROW START, e TIMESTAMP(6) AS ROW END,
+                    PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING)");
+  for (const Database* goal : {&wanted, &original}) {
+    database.execute(schema_diff(database.url(), goal->url(), {"--format=sql"}).out);
+    EXPECT_EQ(schema_diff(database.url(), goal->url()).out, "The schemas match.\n");
+    EXPECT_EQ(database.execute(
+                  "SELECT n FROM b FOR SYSTEM_TIME ALL ORDER BY n; SELECT nextval(kept) > 1"),
+              "1\n2\n1");
+  }
+}
 
 constexpr const char* kModels = R"(
 import sqlalchemy as sa
@@ -327,6 +384,21 @@ TEST(AcrossEngines, EnumsAndDomainsAreJudgedByWhatTheyHold) {
     CREATE TABLE t (m mood, a age))");
   EXPECT_EQ(findings(source, Database("mariadb", "CREATE TABLE t (m ENUM('up', 'down'), a INT)")),
             "");
+}
+
+TEST(AcrossEngines, CitextLosesNothingAndMissingViewsAndForeignKeysAreListed) {
+  const Database source(
+      "mariadb", R"(CREATE TABLE p (id INT PRIMARY KEY, s TEXT); CREATE VIEW v AS SELECT id FROM p;
+    CREATE TABLE c (a INT, b INT, FOREIGN KEY (a) REFERENCES p (id), FOREIGN KEY (b) REFERENCES p (id)))");
+  const Database target("postgres",
+                        R"(CREATE EXTENSION citext; CREATE TABLE p (id int PRIMARY KEY, s citext);
+    CREATE TABLE c (a int REFERENCES p, b int))");
+  const Finished report = schema_diff(source.url(), target.url());
+  EXPECT_EQ(report.code, 0);
+  EXPECT_THAT(report.out,
+              testing::StartsWith(
+                  "Note: the target has no foreign key on c (b) [FOREIGN_KEY_MISSING]\nNote: the "
+                  "target has no view v [VIEW_MISSING]\n"));
 }
 
 TEST(AcrossEngines, ASoleSchemaStandsForTheDatabase) {

@@ -126,7 +126,7 @@ TEST(PostgresProperties, OrderOfCreationLocaleAndZoneChangeNoByte) {
     for (const std::string& setting :
          {fmt::format("TimeZone = '{}'", zone), std::string("DateStyle = 'German'"),
           std::string("IntervalStyle = 'sql_standard'"), std::string("quote_all_identifiers = on"),
-          std::string("search_path = 'public, pg_catalog'")}) {
+          std::string("search_path = pg_catalog, public")}) {
       database.execute("ALTER DATABASE " + database.name() + " SET " + setting);
     }
     EXPECT_EQ(outputs(database, {.environment = {std::string("TZ=") + zone, "LC_ALL=POSIX",

@@ -254,23 +254,21 @@ TEST(SchemaScope, OwnersAreComparedOnRequestAndSurviveARebuild) {
 
 TEST(SchemaScope, UnmodelledObjectsAreListedAndTheirDifferencesExit1) {
   const std::string sql =
-      "CREATE TEXT SEARCH CONFIGURATION words (COPY = english); CREATE FOREIGN DATA WRAPPER w; "
+      "CREATE FOREIGN DATA WRAPPER w; "
       "CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS "
       "(password 'hunter2');";
   const Database one("postgres", sql);
   const Database two("postgres", sql);
   const Finished same = schema_diff(one.url(), two.url());
   EXPECT_EQ(same.code, 0);
-  EXPECT_THAT(same.out, HasSubstr("text search configuration words: no difference seen"));
+  EXPECT_THAT(same.out, HasSubstr("server s: no difference seen"));
   EXPECT_THAT(run_checked(lockstep_command({"schema", "snapshot", one.url()})),
               testing::Not(HasSubstr("hunter2")));
-  two.execute(
-      "ALTER TEXT SEARCH CONFIGURATION words DROP MAPPING FOR email; CREATE FOREIGN TABLE f () "
-      "SERVER s");
+  two.execute("ALTER SERVER s OPTIONS (ADD host 'other'); CREATE FOREIGN TABLE f () SERVER s");
   const Finished different = schema_diff(one.url(), two.url());
   EXPECT_EQ(different.code, 1);
   EXPECT_THAT(different.out, HasSubstr("foreign table f: only in the second state\n"));
-  EXPECT_THAT(different.out, HasSubstr("text search configuration words: differs\n"));
+  EXPECT_THAT(different.out, HasSubstr("  server s: differs\n"));
 }
 
 TEST(SchemaPlan, NarrowingFailsInsteadOfCuttingValuesShort) {

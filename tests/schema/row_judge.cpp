@@ -114,6 +114,9 @@ struct Claims {
       const std::string object = unquoted(operation.at("object"));
       if (type == "rename_table" || type == "rename_column") {
         new_names[object] = unquoted(operation.at("to"));
+      } else if (type == "rename_enum_label") {
+        new_labels[replace_all(operation.at("from").get<std::string>(), "'", "\"")] =
+            replace_all(operation.at("to").get<std::string>(), "'", "\"");
       } else if (type == "restore_rows") {
         repartitioned.insert(object);
       } else if (operation.at("kind") == "column") {
@@ -129,7 +132,15 @@ struct Claims {
     return new_names.contains(name) ? new_names.at(name) : otherwise;
   }
 
+  Column relabelled(Column column) const {
+    for (std::string& cell : column.cells) {
+      cell = new_labels.contains(cell) ? new_labels.at(cell) : cell;
+    }
+    return column;
+  }
+
   std::map<std::string, std::string> new_names;
+  std::map<std::string, std::string> new_labels;
   std::set<std::string> repartitioned;
   std::set<std::string> changed;
   std::set<std::string> lost;
@@ -197,7 +208,7 @@ std::string faults_of(const std::string& name, const Table& before, const Table&
     if (needs_values && claims.changed.contains(id) && std::ranges::all_of(column.cells, is_null)) {
       faults += id + " held only NULL\n";
     }
-    rows.add(column, *survivor);
+    rows.add(claims.relabelled(column), *survivor);
   }
   const std::string difference = rows.difference();
   return faults + (difference.empty() ? "" : fmt::format("{}: {}\n", name, difference));

@@ -45,11 +45,6 @@ TEST(SafePlans, ATableWhoseNewFormIsNotModelledIsLeftAlone) {
   EXPECT_EQ(plan_of(local.url(), foreign.url()), "drop_table u [destructive, data_loss]\n");
   EXPECT_EQ(plan_of(foreign.url(), local.url()), "create_table u\n");
   EXPECT_THAT(schema_diff(local.url(), foreign.url()).out, HasSubstr("foreign table t: differs"));
-
-  const Database table("mariadb", "CREATE TABLE t (a int)");
-  const Database sequence("mariadb", "CREATE SEQUENCE t");
-  EXPECT_EQ(script_between(table, sequence), "");
-  EXPECT_EQ(schema_diff(table.url(), sequence.url()).code, 1);
 }
 
 TEST(SafePlans, AViewThatCannotBeReadIsNotDroppedAndFailsVerification) {
@@ -78,11 +73,9 @@ TEST(SafePlans, VerifyCountsWhatIsNotModelled) {
   const auto verified = [&](const Database& from, const Database& to) {
     return plan_of(from.url(), to.url(), {"--verify", "--scratch", plain.url()});
   };
-  const Database counted("mariadb", table + "; CREATE TABLE u (a int); CREATE SEQUENCE s");
-  EXPECT_THAT(verified(plain, counted), HasSubstr("no SQL is planned for sequence s"));
-  EXPECT_THAT(verified(counted, plain), HasSubstr("no SQL is planned for sequence s"));
-  EXPECT_THAT(verified(plain, Database("mariadb", table + " WITH SYSTEM VERSIONING")),
-              HasSubstr("VERIFY_FAILED"));
+  const Database timed("mariadb", table + "; CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO SELECT 1");
+  EXPECT_THAT(verified(plain, timed), HasSubstr("no SQL is planned for event e"));
+  EXPECT_THAT(verified(timed, plain), HasSubstr("no SQL is planned for event e"));
   const Database versioned("mariadb", table + "; CREATE TABLE u (a int) WITH SYSTEM VERSIONING");
   EXPECT_EQ(verified(plain, versioned), "create_table u\n");
 }

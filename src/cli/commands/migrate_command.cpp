@@ -29,6 +29,7 @@ struct MigrateArguments {
   std::string format = "text";
   MakeRequest make;
   TravelRequest travel;
+  int64_t lint_from = 0;
   bool needs_one_database = false;
   Output output;
 };
@@ -60,13 +61,15 @@ Verdict run_on_each(MigrateArguments& arguments, const Work& work) {
     }
     if (is_text) {
       write_outcome_text(outcome, output);
-      output.flush();
+    } else if (arguments.format == "markdown") {
+      write_outcome_markdown(outcome, output);
     }
+    output.flush();
     if (outcome.error) {
       print_message(fmt::format("lockstep: {} [{}]", outcome.error->what(), outcome.error->code()));
     }
   }
-  if (!is_text) {
+  if (arguments.format == "json") {
     write_outcomes_json(outcomes, output);
     output.flush();
   }
@@ -79,7 +82,7 @@ Command finish(Command command, const std::shared_ptr<MigrateArguments>& argumen
                                       arguments->options.contract),
                           list_option("-d,--database", "NAME", "Only this entry under `migrations`",
                                       arguments->options.databases),
-                          choice_option("--format", {"text", "json"},
+                          choice_option("--format", {"text", "json", "markdown"},
                                         "How to show the result (text)", arguments->format)});
   for (Option& option : state_options(arguments->options.states)) {
     // All commands must agree on that one, so only the file sets it.
@@ -112,11 +115,11 @@ Command make_command() {
        .options = {argument("NAME", "What it does, such as add_orders", request.name),
                    flag("--allow-destructive", "Write operations that lose data too",
                         request.allow_destructive),
-                   list_option("--rename", "OLD=NEW",
-                               "A renamed table (users=people) or column (users.name=full_name)",
-                               request.compare.renames),
+                   list_option("--rename", "OLD=NEW", kRenameHelp, request.compare.renames),
                    flag("--online", "Avoid long locks where the engine allows it",
                         request.compare.plan.online),
+                   flag("--no-drops", "Leave drops out, and list them",
+                        request.compare.filter.no_drops),
                    flag("--empty", "Write a blank migration, to fill in by hand", request.empty),
                    flag("--dry-run", "Show the migration, and write nothing", request.dry_run)}},
       arguments, [&request](const MigrationTarget& target, MigrateOutcome& outcome) {
@@ -180,6 +183,9 @@ Command travel_command(Direction direction) {
     command.options.push_back(flag(
         "--baseline", "Adopt a database that has their schema already: record them, and run none",
         request.baseline));
+    command.options.push_back(flag("--allow-out-of-order",
+                                   "Apply one from another branch, though a later one is applied",
+                                   request.goal.allows_out_of_order));
   } else {
     command.options.push_back(flag("--allow-destructive",
                                    "Revert migrations that --baseline adopted too",
@@ -188,6 +194,20 @@ Command travel_command(Direction direction) {
   return finish(std::move(command), arguments,
                 [&request](const MigrationTarget& target, MigrateOutcome& outcome) {
                   run_migrations(target, request, outcome);
+                });
+}
+
+Command migrate_lint_command() {
+  const auto arguments = std::make_shared<MigrateArguments>();
+  int64_t& first = arguments->lint_from;
+  return finish({.name = "lint",
+                 .summary = "Run the migrations on scratch; exit 1 if one would lock, rewrite, "
+                            "lose data or break code",
+                 .options = {parsed_option(
+                     "--from", "NUMBER", "The first migration to lint",
+                     [&first](const std::string& value) { first = parse_number(value); })}},
+                arguments, [&first](const MigrationTarget& target, MigrateOutcome& outcome) {
+                  lint_migrations(target, first, outcome);
                 });
 }
 
@@ -206,7 +226,8 @@ Command migrate_command() {
                       finish({.name = "check",
                               .summary = "Replay the migrations on scratch; exit 1 unless they "
                                          "give the declared schema"},
-                             std::make_shared<MigrateArguments>(), check_migrations)},
+                             std::make_shared<MigrateArguments>(), check_migrations),
+                      migrate_lint_command()},
   };
 }
 

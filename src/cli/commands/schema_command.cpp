@@ -7,10 +7,12 @@
 #include <memory>
 
 #include "app/schema_diff.h"
+#include "app/schema_lint.h"
 #include "base/files.h"
 #include "base/output.h"
 #include "base/quantities.h"
 #include "base/secrets.h"
+#include "report/lint_report.h"
 #include "report/schema_report.h"
 
 namespace lockstep::cli {
@@ -98,13 +100,12 @@ Command schema_diff_command() {
                             "How to show the plan (text)", arguments->format),
               text_option("-o,--output", "FILE", "Write to FILE", arguments->output),
               flag("--down", "Give the reverse plan, from TO back to FROM", request.down),
-              list_option("--rename", "OLD=NEW",
-                          "A renamed table (users=people) or column (users.name=full_name)",
-                          request.compare.renames),
+              list_option("--rename", "OLD=NEW", kRenameHelp, request.compare.renames),
               list_option("--include", "GLOB", "Compare only objects with such a name",
                           request.compare.filter.include),
               list_option("--exclude", "GLOB", "Leave out objects with such a name",
                           request.compare.filter.exclude),
+              flag("--no-drops", "Leave drops out, and list them", request.compare.filter.no_drops),
               flag("--owners", "Compare owners too", request.compare.plan.owners),
               flag("--online", "Avoid long locks where the engine allows it",
                    request.compare.plan.online),
@@ -136,6 +137,49 @@ Command schema_diff_command() {
   return command;
 }
 
+Command schema_lint_command() {
+  struct Arguments {
+    SchemaLintRequest request;
+    std::string format = "text";
+    std::string output;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  SchemaLintRequest& request = arguments->request;
+  Option files = list_option("FILE", "", "Migrations, in the order to run them", request.files);
+  Option base =
+      text_option("--base", "STATE", "The schema before them, in any form that `schema diff` takes",
+                  request.base);
+  files.required = base.required = true;
+  Command command{
+      .name = "lint",
+      .summary =
+          "Run migrations on scratch; exit 1 if one would lock, rewrite, lose data or break code",
+      .examples =
+          "Example:\n  lockstep schema lint migrations/0042_add_index.sql --base schema.sql",
+      .options = {files, base,
+                  choice_option("--format", {"text", "json", "markdown"},
+                                "How to show the findings (text)", arguments->format),
+                  text_option("-o,--output", "FILE", "Write to FILE", arguments->output)},
+      .json_lists = {"findings"},
+  };
+  append(command.options, state_options(request.states));
+  command.run = [arguments](const std::stop_token& stop) {
+    arguments->request.states.session.stop = stop;
+    const schema::lint::Report report = lint_files(arguments->request);
+    Output output(arguments->output);
+    if (arguments->format == "json") {
+      write_lint_json(report, output);
+    } else if (arguments->format == "markdown") {
+      write_lint_markdown(report, output);
+    } else {
+      write_lint_text(report, output);
+    }
+    output.flush();
+    return report.verdict();
+  };
+  return command;
+}
+
 }  // namespace
 
 std::vector<Option> state_options(schema::StateOptions& target) {
@@ -148,6 +192,9 @@ std::vector<Option> state_options(schema::StateOptions& target) {
       text_option("--engine", "NAME", "The engine, where no state tells (postgres)", target.engine),
       text_option("--scratch", "URL",
                   "Load SQL and models into a temporary database on this server", target.scratch),
+      text_option("--default-schema", "NAME",
+                  "Where PostgreSQL puts names without a schema (the database's search path)",
+                  session.default_schema),
       flag("--offline", "Read PostgreSQL SQL and models with no server, or refuse", target.offline),
       text_option("--python", "PATH", "The Python that imports models (the active environment's)",
                   target.models.python),
@@ -163,7 +210,7 @@ Command schema_command() {
   return {
       .name = "schema",
       .summary = "Compare schemas from databases, snapshots, SQL files and SQLAlchemy models",
-      .subcommands = {snapshot_command(), schema_diff_command()},
+      .subcommands = {snapshot_command(), schema_diff_command(), schema_lint_command()},
   };
 }
 

@@ -7,6 +7,10 @@
 
 namespace lockstep::cli {
 
+inline constexpr const char* kRenameHelp =
+    "A renamed table or type (users=people), column (users.name=full_name) or label "
+    "(mood.sad=blue)";
+
 Command schema_command();
 
 // The options of every command that reads schema states.

@@ -4,11 +4,25 @@
 
 #include "base/text.h"
 #include "schema/across/outline.h"
+#include "schema/ddl/cursor.h"
+#include "schema/ddl/names.h"
 
 namespace lockstep::schema::across {
 namespace {
 
 using Tables = std::map<std::string, TableOutline>;  // By unquoted name.
+
+// The columns of each foreign key of the table.
+std::vector<Key> foreign_keys(const Object& table, const Links& links) {
+  std::vector<Key> keys;
+  for (const Object* part : links.children(table.id())) {
+    const Tokens tokens = tokenize(part->spec["definition"], {.name_quotes = "\"`["});
+    if (ddl::Cursor cursor(tokens); cursor.accept("FOREIGN KEY")) {
+      keys.push_back(ddl::names_in(cursor.take_inside()));
+    }
+  }
+  return keys;
+}
 
 Tables outline(const Snapshot& state) {
   const Engine& engine = engine_named(state.engine);
@@ -17,7 +31,9 @@ Tables outline(const Snapshot& state) {
   for (const auto& [id, object] : state.objects) {
     // A partition's rows are its parent's.
     if (object.kind == kTable && links.children(id, "partition").empty()) {
-      tables[replace_all(object.name, "\"", "")] = engine.outline(object, state, links);
+      TableOutline& table = tables[replace_all(object.name, "\"", "")] =
+          engine.outline(object, state, links);
+      table.foreign_keys = foreign_keys(object, links);
     }
   }
   return tables;
@@ -53,6 +69,17 @@ bool implies(const Key& unique, const Key& key) {
 
 std::string show(const Key& key) { return key.empty() ? "none" : '(' + join(key, ", ") + ')'; }
 
+// Without their schemas, in lower case.
+std::set<std::string> relation_names(const Snapshot& state) {
+  std::set<std::string> names;
+  for (const auto& [id, object] : state.objects) {
+    if (object.kind == kTable || object.kind.ends_with("view")) {
+      names.insert(to_lower(ddl::own_name(object.name)));
+    }
+  }
+  return names;
+}
+
 class Finder {
  public:
   Finder(const Snapshot& source, const Snapshot& target, const CompareOptions& options)
@@ -85,6 +112,7 @@ class Finder {
     if (!has_compared) {
       throw make_error("INVALID_STATE", "the first state has no table to compare");
     }
+    note_missing_views(source, target);
   }
 
   Plan take() {
@@ -112,6 +140,35 @@ class Finder {
                                                    .object = std::move(name),
                                                    .reason = std::move(reason),
                                                    .hazards = {hazard}});
+  }
+
+  // No row is lost with a view or a foreign key, so these do not change the verdict.
+  void note_missing_views(const Snapshot& source, const Snapshot& target) {
+    const std::set<std::string> present = relation_names(target);
+    for (const auto& [id, view] : source.objects) {
+      if (view.kind.ends_with("view") && filter_.includes(engine_, view.name) &&
+          !filter_.excludes(engine_, view.name) &&
+          !present.contains(to_lower(ddl::own_name(view.name)))) {
+        plan_.notices.push_back({"VIEW_MISSING", "the target has no view " + view.name});
+      }
+    }
+  }
+
+  void note_missing_foreign_keys(const std::string& table, const TableOutline& source,
+                                 const TableOutline& target) {
+    for (Key key : source.foreign_keys) {
+      for (std::string& column : key) {
+        column = renamed(table + '.' + column, column);
+      }
+      const auto is_twin = [&](const Key& other) {
+        return implies(key, other) && implies(other, key);
+      };
+      if (std::ranges::none_of(target.foreign_keys, is_twin)) {
+        plan_.notices.push_back(
+            {"FOREIGN_KEY_MISSING",
+             fmt::format("the target has no foreign key on {} {}", table, show(key))});
+      }
+    }
   }
 
   static void show_change(Operation& finding, std::string from, std::string to) {
@@ -146,6 +203,7 @@ class Finder {
       }
     }
     compare_keys(table, source, target);
+    note_missing_foreign_keys(table, source, target);
   }
 
   void compare(const std::string& name, const ColumnOutline& source, const ColumnOutline& target,

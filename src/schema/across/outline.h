@@ -25,6 +25,7 @@ struct TableOutline {
   std::vector<ColumnOutline> columns;
   Key primary_key;
   std::vector<Key> unique_keys;
+  std::vector<Key> foreign_keys;  // Their own columns. No engine needs to fill this in.
 };
 
 }  // namespace lockstep::schema::across

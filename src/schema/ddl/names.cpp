@@ -62,8 +62,9 @@ Names pair_unnamed(const Engine& engine, const Snapshot& from, const Snapshot& t
     const Spec wanted = handler.canonicalize(object, to);
     const Links::Objects candidates = parts_of(from, from.at(object.parent), object.kind);
     const auto twin = std::ranges::find_if(candidates, [&](const Object* each) {
-      return each->spec.has(kUnnamed) && !taken.contains(each->id()) &&
-             handler.canonicalize(*each, from) == wanted;
+      const bool is_free =
+          each->spec.has(kUnnamed) || (to.from_models && to.find(each->id()) == nullptr);
+      return is_free && !taken.contains(each->id()) && handler.canonicalize(*each, from) == wanted;
     });
     if (twin == candidates.end()) {
       unpaired.push_back(&object);

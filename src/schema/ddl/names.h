@@ -20,8 +20,7 @@ inline constexpr std::string_view kGenerated = "generated";
 inline constexpr std::string_view kCollation = "collation";
 inline constexpr std::string_view kPosition = "position";
 
-// Flags: the engine made the name up; a column without the default is as good as one with it.
-inline constexpr std::string_view kUnnamed = "unnamed";
+// A flag: a column without the default is as good as one with it.
 inline constexpr std::string_view kOptionalDefault = "optional_default";
 
 // A name as a part of an object's: in double quotes, unless it is a plain word.

@@ -104,7 +104,8 @@ Attributes Changes::differences(const Object& from, const Object& to) const {
   Attributes names;
   for (const Spec* spec : {&before, &after}) {
     for (const auto& [name, value] : *spec) {
-      if (before[name] != after[name] && (name != kOwner || options_.owners)) {
+      if (before[name] != after[name] && (name != kOwner || options_.owners) && name != kRequires &&
+          name != kUsedBy && name != kStated && name != kLegacy && name != kUnnamed) {
         names.insert(name);
       }
     }

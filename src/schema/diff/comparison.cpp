@@ -4,9 +4,12 @@
 #include <array>
 
 #include "base/text.h"
+#include "schema/diff/default_schema.h"
+#include "schema/diff/drops.h"
 #include "schema/diff/renames.h"
 #include "schema/diff/steps.h"
 #include "schema/diff/unmodelled.h"
+#include "schema/states/rejections.h"
 
 namespace lockstep::schema {
 namespace {
@@ -39,10 +42,53 @@ void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
+// The tool that wrote one state's files has its own table in the other.
+void withhold_history(const Snapshot& files, const Snapshot& other, Filter& filter) {
+  if (!files.settings.has(kHistory)) {
+    return;
+  }
+  for (const auto& [id, object] : other.objects) {
+    if (object.kind == kTable && files.find(id) == nullptr &&
+        ('.' + object.name).ends_with('.' + files.settings[kHistory])) {
+      filter.withheld.insert(id);
+    }
+  }
+}
+
+// A constraint that the models leave unnamed has the name that the database gave it.
+void adopt_names(const Engine& engine, const Snapshot& database, Snapshot& models) {
+  const auto is_unmet = [&](const auto& entry) {
+    return entry.second.spec.has(kUnnamed) && database.find(entry.first) == nullptr &&
+           database.find(entry.second.parent) != nullptr;
+  };
+  if (!models.from_models || database.from_models ||
+      std::ranges::none_of(models.objects, is_unmet)) {
+    return;
+  }
+  std::vector<Rename> renames = renamed_parts(Changes(engine, models, database, {}));
+  std::erase_if(renames, [&](const Rename& each) {
+    return !models.at(make_id(each.kind, each.from)).spec.has(kUnnamed);
+  });
+  if (!renames.empty()) {
+    engine.rename(models, database, renames);
+  }
+}
+
+std::string script_to_build(const Engine& engine, const Snapshot& state, Scratch& scratch) {
+  scratch.reset();
+  const Snapshot empty = scratch.read();
+  // Owners are set whether or not they are compared: privileges depend on them.
+  return engine.script(emit(Changes(engine, empty, state, {.owners = true})), {});
+}
+
 }  // namespace
 
+void build(const Engine& engine, const Snapshot& state, Scratch& scratch) {
+  scratch.run({{.name = "the copy of the base", .text = script_to_build(engine, state, scratch)}});
+}
+
 std::string_view to_string(UnmodelledFinding::Status status) {
-  constexpr std::array kNames{"same", "different", "only_in_from", "only_in_to"};
+  constexpr std::array kNames{"same", "different", "only_in_from", "only_in_to", "rejected"};
   return kNames.at(static_cast<size_t>(status));
 }
 
@@ -59,7 +105,17 @@ Comparison::Comparison(Snapshot& from, Snapshot& to, CompareOptions options)
                      to.engine);
   }
   engine_.reconcile(from, to);
-  options_.filter.withheld = half_read_relations(engine_, from, to);
+  match_older_snapshot(from, to);
+  adopt_names(engine_, from, to);
+  adopt_names(engine_, to, from);
+  Filter& filter = options_.filter;
+  filter.default_schema = default_schema_of(from, to);
+  filter.withheld = half_read_relations(engine_, from, to);
+  for (const auto& [one, other] : {std::pair(&from, &to), std::pair(&to, &from)}) {
+    filter.withheld.merge(twins_of_rejected(*one, *other));
+    withhold_history(*one, *other, filter);
+  }
+  const std::vector<Unmanaged> other_schemas = withhold_other_schemas(engine_, from, to, filter);
   std::vector<Notice> notices;
   renames_ = resolve_renames(engine_, options_.renames, from, to, notices);
   if (renames_.empty()) {
@@ -71,7 +127,7 @@ Comparison::Comparison(Snapshot& from, Snapshot& to, CompareOptions options)
     scope_ = narrow(engine_, from, renamed, {});
     renamed = from;
     engine_.rename(renamed, to, renames_);
-    narrow(engine_, renamed, to, options_.filter);
+    scope_.undropped = narrow(engine_, renamed, to, options_.filter).undropped;
   } else {
     Snapshot renamed = from;
     engine_.rename(renamed, to, renames_);
@@ -80,6 +136,9 @@ Comparison::Comparison(Snapshot& from, Snapshot& to, CompareOptions options)
       from.objects.erase(id);
     }
   }
+  std::ranges::copy_if(
+      other_schemas, std::back_inserter(scope_.unmanaged),
+      [&](const Unmanaged& each) { return std::ranges::count(scope_.unmanaged, each) == 0; });
   append(scope_.notices, notices);
   append(scope_.notices, doubts(from, to));
   // Both directions run on the server that holds the first state.
@@ -94,16 +153,37 @@ Plan Comparison::plan_between(const Snapshot& from, const Snapshot& to,
     renamed = from;
     plan.operations = engine_.rename(renamed, to, renames);
   }
-  const Changes changes(engine_, renames.empty() ? from : renamed, to, options_.plan);
-  append(plan.operations, emit(changes));
+  std::optional<Changes> changes(std::in_place, engine_, renames.empty() ? from : renamed, to,
+                                 options_.plan);
+  if (const std::vector<Rename> parts = renamed_parts(*changes); !parts.empty()) {
+    if (renames.empty()) {
+      renamed = from;
+    }
+    append(plan.operations, engine_.rename(renamed, to, parts));
+    changes.emplace(engine_, renamed, to, options_.plan);
+  }
+  append(plan.operations, emit(*changes));
   std::ranges::stable_partition(plan.operations, &Operation::precedes_renames);
-  engine_.finish(plan.operations, options_.plan);
-  plan.notices = rename_hints(changes);
+  check_needs(*changes, plan.operations);
+  engine_.finish(plan.operations, *changes);
+  plan.notices = rename_hints(*changes);
   plan.script = engine_.script(plan.operations, options_.plan);
   return plan;
 }
 
 Plan Comparison::plan(Direction direction) const {
+  Plan plan = full_plan(direction);
+  if (!options_.filter.default_schema.empty()) {
+    shorten_names(engine_, options_.filter.default_schema, direction == Direction::up ? from_ : to_,
+                  plan.operations);
+  }
+  if (options_.filter.no_drops && direction == Direction::up) {
+    refuse_needed_drops(plan.operations);
+  }
+  return plan;
+}
+
+Plan Comparison::full_plan(Direction direction) const {
   const bool up = direction == Direction::up;
   Plan plan =
       up ? plan_between(from_, to_, renames_) : plan_between(to_, from_, reversed(renames_));
@@ -112,19 +192,16 @@ Plan Comparison::plan(Direction direction) const {
   }
   append(plan.notices, scope_.notices);
   plan.unmanaged = scope_.unmanaged;
+  plan.undropped = scope_.undropped;
   compare_unmodelled(engine_, up ? from_ : to_, up ? to_ : from_, options_.filter, plan);
   return plan;
 }
 
 void Comparison::verify(Scratch& scratch) const {
-  scratch.reset();
-  Snapshot empty = scratch.read();
-  // Owners are set whether or not they are compared: privileges depend on them.
-  const PlanOptions faithful{.owners = true};
-  const std::string setup = engine_.script(emit(Changes(engine_, empty, from_, faithful)), {});
+  const std::string setup = script_to_build(engine_, from_, scratch);
   require_arrival(scratch, "the copy of the first state", {.script = setup}, from_);
-  require_arrival(scratch, "the plan", plan(Direction::up), to_);
-  require_arrival(scratch, "the reverse plan", plan(Direction::down), from_);
+  require_arrival(scratch, "the plan", full_plan(Direction::up), to_);
+  require_arrival(scratch, "the reverse plan", full_plan(Direction::down), from_);
 }
 
 void Comparison::require_arrival(Scratch& scratch, const std::string& name, const Plan& plan,

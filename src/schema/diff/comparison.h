@@ -15,11 +15,12 @@ struct CompareOptions {
 };
 
 struct UnmodelledFinding {
-  enum class Status { same, different, only_in_from, only_in_to };
+  enum class Status { same, different, only_in_from, only_in_to, rejected };
 
   std::string kind;
   std::string object;
   Status status;
+  std::string reason;  // Why the server rejects what models declare.
 };
 
 std::string_view to_string(UnmodelledFinding::Status status);
@@ -32,11 +33,15 @@ struct Plan {
   std::string script;
   std::vector<UnmodelledFinding> unmodelled;
   std::vector<Unmanaged> unmanaged;
+  std::vector<Unmanaged> undropped;  // What --no-drops leaves in place.
   std::vector<Notice> notices;
   bool verified = false;
 
   Verdict verdict() const;
 };
+
+// Makes scratch hold the state, as far as it is modelled.
+void build(const Engine& engine, const Snapshot& state, Scratch& scratch);
 
 enum class Direction { up, down };
 
@@ -55,6 +60,7 @@ class Comparison {
   void verify(Scratch& scratch) const;
 
  private:
+  Plan full_plan(Direction direction) const;
   Plan plan_between(const Snapshot& from, const Snapshot& to,
                     const std::vector<Rename>& renames) const;
   void require_arrival(Scratch& scratch, const std::string& name, const Plan& plan,

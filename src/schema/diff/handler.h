@@ -65,6 +65,20 @@ class Handler {
   // only after the former holders of its names are dropped.
   virtual std::vector<std::string> claims(const Object& /*object*/) const { return {}; }
 
+  // Equal for two parts of one parent that differ only in their names. Empty if the engine cannot
+  // rename this one.
+  virtual std::string likeness(const Object& /*part*/, const Snapshot& /*state*/) const {
+    return "";
+  }
+
+  // Whether it only says something of its parent, as a default does. Its drop is then a change.
+  virtual bool is_property() const { return false; }
+
+  // For --no-drops: gives `to` what `from` holds and a change would drop, and returns those ids.
+  virtual std::vector<std::string> keep_contents(const Object& /*from*/, Object& /*to*/) const {
+    return {};
+  }
+
   // These emit. `complete` follows every creation, folded or not: comments and the like.
   virtual void create(const Object& to, Steps& steps) const = 0;
   virtual void complete(const Object& /*to*/, Steps& /*steps*/) const {}

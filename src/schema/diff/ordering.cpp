@@ -35,7 +35,7 @@ class Walk {
           enter(visit.before[visit.next++]);
           continue;
         }
-        if (!steps_[visit.step]->operation.sql.empty()) {
+        if (!steps_[visit.step]->operation.sql.empty() || steps_[visit.step]->shares_statement) {
           operations.push_back(steps_[visit.step]->operation);
         }
         marks_[visit.step] = Mark::done;

@@ -4,12 +4,17 @@
 #include <functional>
 
 #include "base/text.h"
+#include "schema/diff/drops.h"
 
 namespace lockstep::schema {
 namespace {
 
-bool matches_any(const std::vector<std::string>& globs, const Engine& engine,
-                 std::string_view name) {
+bool matches_any(const std::vector<std::string>& globs, const Engine& engine, std::string_view name,
+                 const std::string& schema) {
+  if (!schema.empty() && name.starts_with(schema + '.') &&
+      matches_any(globs, engine, name.substr(schema.size() + 1), "")) {
+    return true;
+  }
   const std::string bare = replace_all(name.substr(0, name.find('(')), "\"", "");
   // With the dot, "audit.*" covers the schema audit itself.
   std::vector<std::string> forms{std::string(name), bare, bare + '.'};
@@ -74,6 +79,10 @@ void refuse_to_strand(const std::string& id, const std::string& need) {
                    need, id);
 }
 
+bool is_stated(const Object* declared, const std::string& name) {
+  return declared != nullptr && std::ranges::count(split(declared->spec[kStated], ' '), name) > 0;
+}
+
 class ModelScope {
  public:
   ModelScope(const Engine& engine, Snapshot& models, Snapshot& other, Scope& scope)
@@ -110,6 +119,7 @@ class ModelScope {
   bool is_left(const Object& object, Undeclared how) const {
     return any_keeper(engine_, other_, object, [&](const Object& keeper) {
       return models_.find(keeper.id()) == nullptr &&
+             !is_stated(models_.find(keeper.parent), keeper.kind) &&
              engine_.handler(keeper).undeclared(keeper, other_, models_) == how;
     });
   }
@@ -120,7 +130,7 @@ class ModelScope {
     }
     declared.spec.set(kOwner, object.spec[kOwner]);
     for (const std::string& name : engine_.handler(object).unmanaged_attributes()) {
-      if (!declared.spec.has(name) && object.spec.has(name)) {
+      if (!declared.spec.has(name) && object.spec.has(name) && !is_stated(&declared, name)) {
         declared.spec.set(name, object.spec[name]);
         scope_.unmanaged.push_back({name, object.name});
       }
@@ -189,14 +199,35 @@ void apply_filter(const Engine& engine, const Snapshot& from, Snapshot& to, cons
   });
 }
 
+void leave_drops_out(const Engine& engine, const Snapshot& from, Snapshot& to, Scope& scope) {
+  const Links links(from);
+  std::vector<std::string> kept;
+  for (const Object* object : plain_drops(Changes(engine, from, to, {}))) {
+    scope.undropped.push_back({object->kind, object->name});
+    for (const Object* member : links.family(*object)) {
+      kept.push_back(to.add(*member).id());
+    }
+  }
+  supply_needs(from, to, kept, refuse_to_strand);
+  scope.carried.insert(scope.carried.end(), kept.begin(), kept.end());
+  for (auto& [id, object] : to.objects) {
+    const Object* before = from.find(id);
+    for (const std::string& each : before == nullptr
+                                       ? std::vector<std::string>()
+                                       : engine.handler(object).keep_contents(*before, object)) {
+      scope.undropped.push_back({std::string(kind_of(each)), std::string(name_of(each))});
+    }
+  }
+}
+
 }  // namespace
 
 bool Filter::includes(const Engine& engine, std::string_view name) const {
-  return include.empty() || matches_any(include, engine, name);
+  return include.empty() || matches_any(include, engine, name, default_schema);
 }
 
 bool Filter::excludes(const Engine& engine, std::string_view name) const {
-  return matches_any(exclude, engine, name);
+  return matches_any(exclude, engine, name, default_schema);
 }
 
 Scope narrow(const Engine& engine, Snapshot& from, Snapshot& to, const Filter& filter) {
@@ -212,6 +243,9 @@ Scope narrow(const Engine& engine, Snapshot& from, Snapshot& to, const Filter& f
   }
   if (!filter.include.empty() || !filter.exclude.empty() || !filter.withheld.empty()) {
     apply_filter(engine, from, to, filter, scope);
+  }
+  if (filter.no_drops) {
+    leave_drops_out(engine, from, to, scope);
   }
   std::ranges::sort(scope.unmanaged);
   return scope;

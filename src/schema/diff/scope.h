@@ -13,6 +13,8 @@ struct Filter {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   std::set<std::string> withheld;  // Ids that are left out whatever the globs say.
+  std::string default_schema;      // Globs may leave it out.
+  bool no_drops = false;
 
   // Whether one of the globs fits a name, with or without its quotes, arguments or default schema.
   bool includes(const Engine& engine, std::string_view name) const;
@@ -29,6 +31,7 @@ struct Unmanaged {
 
 struct Scope {
   std::vector<Unmanaged> unmanaged;
+  std::vector<Unmanaged> undropped;  // By --no-drops.
   std::vector<Notice> notices;
 
   // Objects that are in neither state any more.

@@ -17,7 +17,7 @@ std::string ready(std::string_view id);     // The object is as the new state ha
 std::string released(std::string_view id);  // Nothing of the old state uses the object any more.
 std::string freed(std::string_view name);   // The id or claim is no longer taken.
 
-// An operation and its place. One without SQL orders others and is not shown.
+// An operation and its place. One without SQL only orders others, unless it shares their statement.
 struct Step {
   Operation operation;
 
@@ -26,6 +26,7 @@ struct Step {
   std::string rank;
   std::set<std::string> signals;
   std::set<std::string> waits;
+  bool shares_statement = false;
 
   template <typename... Args>
   Step& sql(fmt::format_string<Args...> text, Args&&... args) {

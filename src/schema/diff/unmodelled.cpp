@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include "base/text.h"
+#include "schema/states/rejections.h"
 
 namespace lockstep::schema {
 namespace {
 
 using Status = UnmodelledFinding::Status;
 
-// On every engine, these share one namespace.
 constexpr std::array<std::string_view, 6> kRelationKinds{
     kTable, "view", "materialized_view", "foreign_table", "dictionary", "sequence"};
 
@@ -23,7 +24,7 @@ std::string_view object_name(const Engine& engine, std::string_view name) {
 // The ids that a relation of its name could have; none unless it is a relation.
 std::vector<std::string> relation_ids(const Engine& engine, const Unmodelled& unread) {
   std::vector<std::string> ids;
-  if (std::ranges::count(kRelationKinds, unread.kind) > 0) {
+  if (is_relation_kind(unread.kind)) {
     for (const std::string_view kind : kRelationKinds) {
       ids.push_back(make_id(kind, object_name(engine, unread.name)));
     }
@@ -54,7 +55,85 @@ bool goes_with_its_holder(const Engine& engine, const UnmodelledFinding& finding
   });
 }
 
+void demote(const Snapshot& older, Snapshot& newer) {
+  for (const Unmodelled& each : older.unmodelled) {
+    const std::string id = make_id(each.kind, each.name);
+    if (const Object* object = newer.find(id); object != nullptr && object->spec.has(kLegacy)) {
+      newer.unmodelled.push_back({each.kind, each.name, object->spec[kLegacy]});
+      std::erase_if(newer.objects, [&](const auto& entry) {
+        const Object& part = entry.second;
+        return entry.first == id || part.parent == id ||
+               (part.kind.starts_with(each.kind + '_') && std::ranges::count(part.needs, id) > 0);
+      });
+      for (auto& [user_id, user] : newer.objects) {
+        std::erase(user.needs, id);
+      }
+    }
+  }
+  std::ranges::sort(newer.unmodelled);
+}
+
+void require_unmodelled(const Object& object, const Snapshot& from) {
+  for (const std::string& id : split(object.spec[kRequires], '\n')) {
+    if (!id.empty() &&
+        find_unmodelled(from, {std::string(kind_of(id)), std::string(name_of(id)), {}}) ==
+            nullptr &&
+        from.find(id) == nullptr) {
+      throw make_error("DEPENDENCY_MISSING",
+                       "{} needs the {} {}, which a plan cannot create; create that by hand first, "
+                       "or leave {} out with --exclude",
+                       object.id(), replace_all(kind_of(id), "_", " "), name_of(id), object.name);
+    }
+  }
+}
+
+// The operation that makes the object may be that of its parent.
+void mark_as_failing(const Object& object, const std::string& why, const Snapshot& state,
+                     std::vector<Operation>& operations) {
+  for (const Object* at = &object; at != nullptr; at = state.find(at->parent)) {
+    const auto found = std::ranges::find_if(operations, [&](const Operation& each) {
+      return each.kind == at->kind && each.object == at->name;
+    });
+    if (found != operations.end()) {
+      found->block(why);
+      return;
+    }
+  }
+}
+
 }  // namespace
+
+bool is_relation_kind(std::string_view kind) {
+  return std::ranges::count(kRelationKinds, kind) > 0;
+}
+
+void match_older_snapshot(Snapshot& from, Snapshot& to) {
+  demote(from, to);
+  demote(to, from);
+}
+
+void check_needs(const Changes& changes, std::vector<Operation>& operations) {
+  for (const auto& [id, change] : changes.all()) {
+    if (const Object* old = changes.from().find(id);
+        changes.vanishes(id) && old->spec.has(kUsedBy)) {
+      mark_as_failing(*old,
+                      fmt::format("the {} uses it, and must first be dropped by hand",
+                                  replace_all(split(old->spec[kUsedBy], '\n').front(), "_", " ")),
+                      changes.from(), operations);
+    }
+    const Object* object = changes.to().find(id);
+    if (object == nullptr) {
+      continue;
+    }
+    require_unmodelled(*object, changes.from());
+    for (const std::string& need : object->needs) {
+      if (changes.to().find(need) == nullptr) {
+        mark_as_failing(*object, fmt::format("it needs {}, which the filter leaves out", need),
+                        changes.to(), operations);
+      }
+    }
+  }
+}
 
 std::set<std::string> half_read_relations(const Engine& engine, const Snapshot& from,
                                           const Snapshot& to) {
@@ -86,7 +165,11 @@ void compare_unmodelled(const Engine& engine, const Snapshot& from, const Snapsh
     if (!filter.includes(engine, name) || filter.excludes(engine, name)) {
       continue;
     }
-    if (before != nullptr && after != nullptr) {
+    if (kind.starts_with(kRejected) &&
+        (before == nullptr || after == nullptr || *before != *after)) {
+      plan.unmodelled.push_back({kind.substr(kRejected.size()), name, Status::rejected,
+                                 reason_of(after != nullptr ? *after : *before)});
+    } else if (before != nullptr && after != nullptr) {
       plan.unmodelled.push_back({kind, name, *before == *after ? Status::same : Status::different});
     } else if (is_half_read(engine, before != nullptr ? *before : *after, filter)) {
       plan.unmodelled.push_back({kind, name, Status::different});

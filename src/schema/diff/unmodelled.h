@@ -4,10 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "schema/diff/changes.h"
 #include "schema/diff/comparison.h"
 
 // What a comparison does about the objects that it cannot read or plan.
 namespace lockstep::schema {
+
+// On every engine, these share one namespace.
+bool is_relation_kind(std::string_view kind);
+
+// An older snapshot has some kinds only as unmodelled objects. Those are then compared so.
+void match_older_snapshot(Snapshot& from, Snapshot& to);
+
+// Throws DEPENDENCY_MISSING if the plan makes an object that needs an unmodelled one, which the
+// first state lacks. Blocks the operations that need what a filter leaves out, or drop what an
+// unmodelled object uses.
+void check_needs(const Changes& changes, std::vector<Operation>& operations);
 
 // The ids of the relations that one state has, and the other has only as unmodelled objects. A plan
 // leaves them alone: it could drop the one form, but never create the other.

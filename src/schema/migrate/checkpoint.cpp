@@ -34,11 +34,25 @@ std::string squeezed(std::string text) {
 
 std::string format_checkpoint(Snapshot state, std::span<const Migration> migrations) {
   state.from_models = false;
+  state.settings.erase(kHistory);
   for (auto& [id, object] : state.objects) {
     object.optional = false;
   }
   const std::string json = format_snapshot(state);
   return json.substr(0, json.rfind("\n}")) + coverage(migrations);
+}
+
+bool has_conflict_markers(const std::string& path) {
+  std::error_code absent;
+  const std::string text =
+      std::filesystem::exists(path, absent) ? '\n' + read_file(path, kLargestCheckpoint) : "";
+  return contains(text, "\n<<<<<<<") || contains(text, "\n=======") || contains(text, "\n>>>>>>>");
+}
+
+Snapshot read_settings(const std::string& path) {
+  const std::string json = read_file(path, kLargestCheckpoint);
+  return parse_snapshot(json.substr(0, json.find("\"objects\"")) +
+                        R"("objects": [], "unmodelled": []})");
 }
 
 bool covers(const std::string& path, std::span<const Migration> migrations) {

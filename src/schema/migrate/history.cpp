@@ -38,7 +38,8 @@ Event parse_event(const std::vector<std::string>& row) {
           .status = static_cast<Event::Status>(status - kStatuses.begin()),
           .statements = static_cast<size_t>(statements),
           .statements_checksum = row[8],
-          .recorded_at = row[9]};
+          .recorded_at = row[9],
+          .id = parse_integer(row[0]).value_or(0)};
 }
 
 State state_after(const Event& event) {
@@ -52,6 +53,35 @@ State state_after(const Event& event) {
   return up ? State::applied : State::pending;
 }
 
+// By its name, or else as a renamed file: one of the same text, or the only one of its number.
+Standing* standing_of(const Event& event, std::vector<Standing>& standings, int attempt) {
+  const auto fits = [&](const Standing& each) {
+    if (each.number != event.number || each.event || each.file == event.file || event.number == 0) {
+      return each.file == event.file && !each.event;
+    }
+    return attempt == 1 ? each.migration->checksum == event.checksum
+                        : attempt == 2 &&
+                              std::ranges::count(standings, event.number, &Standing::number) == 1;
+  };
+  const auto found = std::ranges::find_if(standings, fits);
+  return found == standings.end() ? nullptr : &*found;
+}
+
+State state_of(const Standing& standing, int64_t highest_applied, int64_t last_change) {
+  if (!standing.event) {
+    return standing.number != 0 && standing.number < highest_applied ? State::out_of_order
+                                                                     : State::pending;
+  }
+  const State state = state_after(*standing.event);
+  const bool is_edited = standing.event->checksum != standing.migration->checksum;
+  if (standing.number == 0) {
+    return state == State::applied && !is_edited && standing.event->id > last_change
+               ? state
+               : State::pending;
+  }
+  return state == State::applied && is_edited ? State::edited : state;
+}
+
 }  // namespace
 
 History::History(Session* session)
@@ -61,19 +91,42 @@ History::History(Session* session)
   }
   for (const auto& row : session->query(
            fmt::format("SELECT {} FROM {} ORDER BY id", kColumns, session->history_table()))) {
-    const Event event = parse_event(row);
-    latest_[event.number] = event;
-    if (event.status == Event::Status::baseline) {
-      adopted_.insert(event.number);
-    } else if (event.status == Event::Status::done) {
-      adopted_.erase(event.number);
-    }
-    last_id_ = parse_integer(row[0]).value_or(last_id_);
+    take_in(parse_event(row));
   }
 }
 
+// A file may be renamed, and another branch's may have its number. Only the latter starts afresh.
+void History::take_in(Event event) {
+  last_id_ = event.id;
+  last_change_ =
+      event.number != 0 && event.status != Event::Status::accepted ? event.id : last_change_;
+  const auto continues = [&](const Event& earlier) {
+    return earlier.number == event.number && event.number != 0 &&
+           (event.direction == Direction::down || event.status == Event::Status::accepted ||
+            state_after(earlier) != State::applied);
+  };
+  auto earlier = std::ranges::find_if(latest_, [&](const Event& each) {
+    return each.number == event.number && each.file == event.file;
+  });
+  if (earlier == latest_.end()) {
+    earlier = std::ranges::find_if(latest_, [&](const Event& each) {
+      return continues(each) && each.checksum == event.checksum;
+    });
+  }
+  if (earlier == latest_.end()) {
+    earlier = std::ranges::find_if(latest_, continues);
+  }
+  event.applied_as = earlier == latest_.end() || state_after(*earlier) == State::pending
+                         ? event.id
+                         : earlier->applied_as;
+  const bool was_adopted = earlier != latest_.end() && earlier->is_adopted;
+  event.is_adopted = event.status == Event::Status::baseline ||
+                     (was_adopted && event.status != Event::Status::done);
+  (earlier == latest_.end() ? latest_.emplace_back() : *earlier) = std::move(event);
+}
+
 void History::note(Event event) {
-  if (!unwritten_.empty() && unwritten_.back().number == event.number &&
+  if (!unwritten_.empty() && unwritten_.back().file == event.file &&
       unwritten_.back().status == Event::Status::stopped) {
     unwritten_.pop_back();
   }
@@ -116,28 +169,29 @@ std::string_view to_string(Standing::State state) {
 }
 
 std::vector<Standing> standings(const std::vector<Migration>& migrations, const History& history) {
-  std::map<int64_t, Standing> by_number;
-  for (const auto& [number, event] : history.latest()) {
-    if (state_after(event) != State::pending) {
-      by_number[number] = {number, event.file, State::missing, event, history.is_adopted(number)};
-    }
-  }
-  const int64_t newest = by_number.empty() ? 0 : by_number.rbegin()->first;
-  for (const Migration& migration : migrations) {
-    Standing& standing = by_number[migration.number];
-    standing.number = migration.number;
-    standing.file = migration.file;
-    if (!standing.event) {
-      standing.state = migration.number < newest ? State::out_of_order : State::pending;
-    } else if (standing.state = state_after(*standing.event);
-               standing.state == State::applied && standing.event->checksum != migration.checksum) {
-      standing.state = State::edited;
-    }
-  }
   std::vector<Standing> all;
-  for (auto& [number, standing] : by_number) {
-    all.push_back(std::move(standing));
+  for (const Migration& migration : migrations) {
+    all.push_back({.number = migration.number, .file = migration.file, .migration = &migration});
   }
+  std::vector<Event> events = history.latest();
+  std::erase_if(events, [](const Event& each) { return state_after(each) == State::pending; });
+  const int64_t highest = events.empty() ? 0 : std::ranges::max(events, {}, &Event::number).number;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    std::erase_if(events, [&](const Event& event) {
+      Standing* standing = standing_of(event, all, attempt);
+      return standing != nullptr && (standing->event = event).has_value();
+    });
+  }
+  for (Standing& standing : all) {
+    standing.state = state_of(standing, highest, history.last_change());
+  }
+  for (const Event& event : events) {
+    if (event.number != 0) {
+      all.push_back({event.number, event.file, State::missing, event});
+    }
+  }
+  std::ranges::stable_sort(
+      all, {}, [](const Standing& each) { return std::pair(each.number == 0, each.number); });
   return all;
 }
 

@@ -27,6 +27,9 @@ struct Event {
   size_t statements = 0;
   std::string statements_checksum;
   std::string recorded_at;
+  int64_t id = 0;           // Of a row that was read.
+  int64_t applied_as = 0;   // The id of the row that began to apply the migration.
+  bool is_adopted = false;  // Recorded by --baseline, and neither run nor reverted since.
 };
 
 class History {
@@ -34,10 +37,11 @@ class History {
   // Reads the table, if there is one. `session` may be null, and must outlive the history.
   explicit History(Session* session);
 
-  const std::map<int64_t, Event>& latest() const { return latest_; }
+  // The last event of each migration.
+  const std::vector<Event>& latest() const { return latest_; }
 
-  // Whether the migration was recorded by --baseline, and has not been run or reverted since.
-  bool is_adopted(int64_t number) const { return adopted_.contains(number); }
+  // The id of the last event that ran a numbered migration.
+  int64_t last_change() const { return last_change_; }
 
   // Events wait for the next flush, so that one write ends a statement and starts the next.
   void note(Event event);
@@ -47,13 +51,14 @@ class History {
   std::string insert(const Event& event);
 
  private:
+  void take_in(Event event);
   std::string values(const Event& event);
 
   Session* session_;
   bool exists_ = false;
   int64_t last_id_ = 0;
-  std::map<int64_t, Event> latest_;
-  std::set<int64_t> adopted_;
+  int64_t last_change_ = 0;
+  std::vector<Event> latest_;
   std::vector<Event> unwritten_;
 };
 
@@ -64,7 +69,7 @@ struct Standing {
     applied,
     edited,        // Applied, and its file has changed since.
     missing,       // Applied, wholly or in part, and its file is gone.
-    out_of_order,  // Pending, behind one that is applied.
+    out_of_order,  // Pending, behind one of a higher number that is applied.
     partly_applied,
     partly_reverted,
   };
@@ -73,12 +78,14 @@ struct Standing {
   std::string file;
   State state = State::pending;
   std::optional<Event> event;
-  bool is_adopted = false;
+  const Migration* migration =
+      nullptr;  // Null if it is missing. It lasts only as long as the list.
 };
 
 std::string_view to_string(Standing::State state);
 
-// Of every migration that the folder or the history knows, in the order of their numbers.
+// Of every migration that the folder or the history knows, in the folder's order. A repeatable one
+// is pending once it has changed, or after a numbered one has run.
 std::vector<Standing> standings(const std::vector<Migration>& migrations, const History& history);
 
 }  // namespace lockstep::schema::migrate

@@ -27,17 +27,23 @@ struct Section {
 };
 
 struct Migration {
-  int64_t number = 0;
-  std::string file;  // Without its folder.
+  int64_t number = 0;  // Branches may share one. It is 0 for a repeatable migration.
+  std::string file;    // Without its folder.
   std::string checksum;
   Section upgrade;
   std::optional<Section> rollback;  // Without one, it cannot be reverted.
+
+  bool is_repeatable() const { return number == 0; }
 };
 
 // Throws INVALID_MIGRATION or FORMAT_TOO_NEW.
 Migration parse_migration(const SqlFile& file, const Driver& driver);
 
-// In the order of their numbers; none if there is no such folder. Throws DUPLICATE_MIGRATION too.
+// The upgrade of a file of any name.
+Section parse_upgrade(const SqlFile& file, const Driver& driver);
+
+// In the order of their numbers and then their names, with the repeatable ones last. None if there
+// is no such folder.
 std::vector<Migration> read_migrations(const std::string& folder, const Driver& driver);
 
 // The first statements that run together: those of one transaction, or else one.

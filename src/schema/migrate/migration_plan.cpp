@@ -20,16 +20,18 @@ void require_sound(const Standing& standing, const Goal& goal) {
   }
   if (standing.state == State::edited &&
       std::ranges::count(goal.accepted_edits, standing.number) == 0) {
-    throw make_error(
-        "MIGRATION_EDITED",
-        "{} was edited after it was applied; restore it and put the change in a new migration, or, "
-        "if the database needs nothing of the edit, give --accept-edited {}",
-        standing.file, standing.number);
+    throw make_error("MIGRATION_EDITED",
+                     "{} was edited after it was applied{}; restore it and put the change in a new "
+                     "migration, or, "
+                     "if the database needs nothing of the edit, give --accept-edited {}",
+                     standing.file,
+                     standing.event->file == standing.file ? "" : " as " + standing.event->file,
+                     standing.number);
   }
-  if (standing.state == State::out_of_order && up) {
+  if (standing.state == State::out_of_order && up && !goal.allows_out_of_order) {
     throw make_error("MIGRATION_OUT_OF_ORDER",
-                     "{} is pending, but a later migration is applied; give it the next free "
-                     "number, or revert the later ones",
+                     "{} is pending, but a later migration is applied; if it comes from another "
+                     "branch, give --allow-out-of-order",
                      standing.file);
   }
   if (standing.state == (up ? State::partly_reverted : State::partly_applied)) {
@@ -67,7 +69,8 @@ PlannedMigration plan_one(const Migration& migration, const Standing& standing, 
                      migration.file, migration.number);
   }
   PlannedMigration planned{&migration, goal.direction};
-  if (standing.is_adopted && !goal.reverts_adopted && !planned.statements().empty()) {
+  if (goal.direction == Direction::down && standing.event->is_adopted && !goal.reverts_adopted &&
+      !planned.statements().empty()) {
     throw make_error("DESTRUCTIVE_CHANGE",
                      "nothing was reverted: {} was adopted with --baseline, so its rollback "
                      "would remove what the database had before, with its rows; see it with "
@@ -80,33 +83,50 @@ PlannedMigration plan_one(const Migration& migration, const Standing& standing, 
   return planned;
 }
 
+// A repeatable migration is written for the newest schema, and so waits for all others. It runs
+// again after any of them, which may have dropped what it makes.
+bool is_due(const Standing& standing, const Goal& goal, const std::vector<Standing>& all) {
+  if (goal.direction == Direction::down) {
+    return standing.event && standing.number > goal.to.value_or(0);
+  }
+  const int64_t number =
+      standing.number != 0 ? standing.number : std::ranges::max(all, {}, &Standing::number).number;
+  const auto is_open = [](const Standing& each) {
+    return each.state == State::pending || each.state == State::partly_applied ||
+           each.state == State::out_of_order;
+  };
+  const bool is_overtaken =
+      standing.number == 0 && std::ranges::any_of(all, [&](const Standing& each) {
+        return each.number != 0 && is_open(each);
+      });
+  return (is_open(standing) || is_overtaken) && number <= goal.to.value_or(number);
+}
+
 }  // namespace
 
-MigrationPlan plan_migrations(const std::vector<Migration>& migrations,
-                              const std::vector<Standing>& standings, const Goal& goal) {
-  if (goal.to.value_or(0) != 0 &&
-      std::ranges::count(migrations, *goal.to, &Migration::number) == 0) {
+MigrationPlan plan_migrations(std::vector<Standing> standings, const Goal& goal) {
+  if (goal.to.value_or(0) != 0 && std::ranges::none_of(standings, [&](const Standing& each) {
+        return each.number == *goal.to && each.migration != nullptr;
+      })) {
     throw make_error("INVALID_OPTION", "--to: no migration has the number {}", *goal.to);
   }
+  MigrationPlan plan;
   for (const Standing& standing : standings) {
     require_sound(standing, goal);
-  }
-  // No file is missing, so the two lists are in step.
-  MigrationPlan plan;
-  const bool up = goal.direction == Direction::up;
-  for (size_t count = 0; count < migrations.size(); ++count) {
-    const size_t i = up ? count : migrations.size() - 1 - count;
-    const Standing& standing = standings[i];
     if (standing.state == State::edited) {
-      plan.accepted.push_back(&migrations[i]);
+      plan.accepted.push_back(standing.migration);
     }
-    const bool is_due =
-        up ? standing.state == State::pending || standing.state == State::partly_applied
-           : standing.event.has_value();
-    const bool is_wanted =
-        goal.to ? (standing.number <= *goal.to) == up : up || plan.migrations.empty();
-    if (is_due && is_wanted) {
-      plan.migrations.push_back(plan_one(migrations[i], standing, goal));
+  }
+  // What stopped halfway is finished first, and migrations are reverted from the last that was
+  // applied.
+  const bool up = goal.direction == Direction::up;
+  std::ranges::stable_sort(standings, {}, [&](const Standing& each) {
+    return up ? static_cast<int64_t>(each.state != State::partly_applied)
+              : -each.event.value_or(Event()).applied_as;
+  });
+  for (const Standing& standing : standings) {
+    if (is_due(standing, goal, standings) && (up || goal.to || plan.migrations.empty())) {
+      plan.migrations.push_back(plan_one(*standing.migration, standing, goal));
     }
   }
   return plan;

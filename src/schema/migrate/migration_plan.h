@@ -19,6 +19,7 @@ struct Goal {
 
   std::vector<int64_t> accepted_edits;
 
+  bool allows_out_of_order = false;
   bool reverts_adopted = false;  // The user's consent to running the rollback of such a migration.
 };
 
@@ -39,8 +40,7 @@ struct MigrationPlan {
 };
 
 // Throws every refusal that the files and the history give, so that none comes halfway.
-MigrationPlan plan_migrations(const std::vector<Migration>& migrations,
-                              const std::vector<Standing>& standings, const Goal& goal);
+MigrationPlan plan_migrations(std::vector<Standing> standings, const Goal& goal);
 
 // The migrations as SQL, for --dry-run.
 std::string format_migrations(const std::vector<PlannedMigration>& migrations,

@@ -187,29 +187,31 @@ Migration parse_migration(const SqlFile& file, const Driver& driver) {
                       .checksum = digest(replace_all(trim(file.text), "\r\n", "\n"))};
   const size_t digits = migration.file.find_first_not_of("0123456789");
   migration.number = parse_integer(migration.file.substr(0, digits)).value_or(0);
-  if (migration.number <= 0 || migration.file[digits] != '_') {
+  if (!migration.file.starts_with("R_") &&
+      (migration.number <= 0 || migration.file[digits] != '_')) {
     throw make_error("INVALID_MIGRATION",
                      "{}: a migration's name is a number from 1, an underscore and words, as in "
-                     "0001_add_users.sql",
+                     "0001_add_users.sql; that of a repeatable one starts with R_",
                      file.name);
   }
   Parser(file, driver).parse(migration);
   return migration;
 }
 
+Section parse_upgrade(const SqlFile& file, const Driver& driver) {
+  Migration migration;
+  Parser(file, driver).parse(migration);
+  return std::move(migration.upgrade);
+}
+
 std::vector<Migration> read_migrations(const std::string& folder, const Driver& driver) {
   std::vector<Migration> migrations;
   for (const std::string& path : sql_files_in(folder)) {
-    migrations.push_back(parse_migration(read_sql_files(path).files.at(0), driver));
+    migrations.push_back(parse_migration(read_sql_file(path), driver));
   }
-  std::ranges::stable_sort(migrations, {}, &Migration::number);
-  if (const auto twin = std::ranges::adjacent_find(migrations, {}, &Migration::number);
-      twin != migrations.end()) {
-    throw make_error("DUPLICATE_MIGRATION",
-                     "{} and {} have the same number; give the one that no database has applied "
-                     "the next free number",
-                     twin->file, std::next(twin)->file);
-  }
+  std::ranges::stable_sort(migrations, {}, [](const Migration& each) {
+    return std::pair(each.is_repeatable(), each.number);
+  });
   return migrations;
 }
 

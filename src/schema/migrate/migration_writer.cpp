@@ -34,12 +34,14 @@ std::string notes_on(const Operation& operation) {
 std::string format_section(const Plan& plan, const Driver& driver) {
   std::string text = settings_of(plan);
   bool transactional = true;
+  bool shares_statement = false;
   for (const Operation& operation : plan.operations) {
     if (driver.has_transactional_ddl() &&
         std::exchange(transactional, operation.transactional) != operation.transactional) {
       text += transactional ? "\n-- transaction: on\n" : "\n-- transaction: off\n";
     }
-    text += '\n' + notes_on(operation);
+    text +=
+        (std::exchange(shares_statement, operation.sql.empty()) ? "" : "\n") + notes_on(operation);
     for (const std::string& sql : operation.sql) {
       text += driver.terminated(sql);
     }
@@ -82,7 +84,8 @@ std::string next_file_name(const std::vector<Migration>& migrations, const std::
         "name the migration with up to {} letters, digits, spaces, - and _, as in add_orders",
         kLongestName);
   }
-  return fmt::format("{:04}_{}.sql", migrations.empty() ? 1 : migrations.back().number + 1, words);
+  const auto last = std::ranges::max_element(migrations, {}, &Migration::number);
+  return fmt::format("{:04}_{}.sql", last == migrations.end() ? 1 : last->number + 1, words);
 }
 
 }  // namespace lockstep::schema::migrate

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "schema/lint/finding.h"
 #include "schema/migrate/history.h"
 
 namespace lockstep::schema::migrate {
@@ -17,6 +18,7 @@ struct Outcome {
   std::string summary;
 
   std::optional<Plan> plan;          // Of make and check.
+  std::optional<lint::Report> lint;  // Of lint, check and a dry run.
   std::vector<std::string> written;  // The paths that make wrote.
   std::vector<std::string> ran;      // The files that up or down got through, or would run.
   std::string sql;                   // Of a dry run.

@@ -15,6 +15,31 @@ inline constexpr std::string_view kOwner = "owner";    // Compared only on reque
 inline constexpr std::string_view kDoubt =
     "doubt";  // What could not be read exactly. Not compared.
 
+inline constexpr std::string_view kEnum = "enum";  // Its "labels" are a list of SQL strings.
+inline constexpr std::string_view kEnumLabel =
+    "enum_label";  // Named "TYPE.'LABEL'". It is no object.
+inline constexpr std::string_view kSchema = "schema";
+
+// Attributes that are never compared.
+// The unmodelled objects that it needs, as a line of "KIND NAME" for each.
+inline constexpr std::string_view kRequires = "requires";
+inline constexpr std::string_view kUsedBy = "used_by";  // Those that need it, in the same form.
+// What models say of it even where that is the default: attributes, and kinds of its parts.
+inline constexpr std::string_view kStated = "stated";
+// Its name is one that the server made up.
+inline constexpr std::string_view kUnnamed = "unnamed";
+// Its definition as an unmodelled object, which is how older snapshots hold its kind.
+inline constexpr std::string_view kLegacy = "legacy";
+
+// Settings of a state.
+// Where names without a schema go, unless that is the engine's own default.
+inline constexpr std::string_view kDefaultSchema = "default_schema";
+// Set if the state fills the default schema without creating it, and so describes no whole
+// database.
+inline constexpr std::string_view kScope = "scope";
+// The table in which the tool that wrote its files keeps its history.
+inline constexpr std::string_view kHistory = "history";
+
 // "KIND NAME". A kind holds no space.
 std::string make_id(std::string_view kind, std::string_view name);
 std::string_view kind_of(std::string_view id);

@@ -14,6 +14,16 @@ std::string_view to_string(Hazard hazard) {
   return kNames.at(static_cast<size_t>(hazard));
 }
 
+void Operation::add_reason(std::string_view more) {
+  reason.append(reason.empty() ? "" : "; ").append(more);
+}
+
+void Operation::block(std::string_view why) {
+  is_blocked = true;
+  hazards.insert(Hazard::may_fail);
+  add_reason(why);
+}
+
 Safety Operation::safety() const {
   if (hazards.contains(Hazard::data_loss)) {
     return Safety::destructive;

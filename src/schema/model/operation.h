@@ -28,11 +28,16 @@ struct Operation {
   std::string to;
   std::string reason;  // Why an object that did not change itself is touched.
   std::set<Hazard> hazards;
+  bool is_blocked = false;
   bool takes_away = false;        // Removes something that applications may rely on.
   bool transactional = true;      // Whether it may share a transaction with its neighbours.
   bool precedes_renames = false;  // So that it does not cut the transaction that they start.
-  std::vector<std::string> sql;   // Without the closing semicolons.
+  std::vector<std::string>
+      sql;  // Without the closing semicolons. Empty if it shares the next statement.
 
+  void add_reason(std::string_view more);
+  // It is known to fail as things stand, for this reason.
+  void block(std::string_view why);
   Safety safety() const;
   bool operator==(const Operation&) const = default;
 };

@@ -11,17 +11,21 @@ namespace lockstep::schema {
 
 // The names of the attributes of all engines. They are part of the snapshot format, and stay.
 inline constexpr std::string_view kAttributeNames =
-    " access_method aliases append arguments as attached_to attributes cache check clustered codec"
-    " collation column columns command comment compression constraints ctype cycle database"
-    " default default_is_optional defaults definition doubt encoding engine event extra features"
-    " follows force_row_security function generated grants increment index_comment indexes"
-    " inherited invalid keyword label labels layout lifetime loaded_by local locale maxvalue"
-    " merge_tree_settings minvalue not_null not_valid of on on_null optional_default options"
-    " order_by owner partition_by partition_key partitioning periods pinned position primary_key"
-    " privileges product projections provider query range refresh relocatable replica_identity"
-    " restrictive result role roles row_security rowid sample_by schema security sequence settings"
-    " source sql_mode start state statistics storage tablespace target to ttl type unique unknown"
-    " unlogged unnamed unproven using usual_storage version virtual volatile window ";
+    " access_method aliases append arguments as attached_to attributes cache check clustered"
+    " codec collation column columns command comment compression constraints ctype cycle database"
+    " default default_is_optional default_schema defaults definition doubt encoding engine event"
+    " extra features follows force_row_security function generated grants history"
+    " increment index_comment indexes inherited invalid keyword label labels layout legacy"
+    " lifetime loaded_by local locale mappings maxvalue members merge_tree_settings minvalue"
+    " not_null not_valid of on on_null optional_default options order_by owner parser"
+    " partition_by partition_key partitioning periods pinned position primary_key privileges"
+    " product projections provider query range reference refresh relocatable"
+    " replica_identity requires restrictive result role roles row_format row_security rowid"
+    " sample_by schema scope search_path security sequence settings source sql_mode start"
+    " state stated statistics storage tables tablespace tablespaces target template to ttl type"
+    " unique unknown unlogged unnamed unproven used_by using usual_storage version virtual"
+    " volatile"
+    " window ";
 
 constexpr bool is_attribute(std::string_view name) {
   for (size_t at = 0; (at = kAttributeNames.find(name, at + 1)) != std::string_view::npos;) {

@@ -12,6 +12,8 @@ class Engine;
 struct SqlFile {
   std::string name;  // What error messages call it.
   std::string text;  // Valid UTF-8.
+  // It is for a tool that needs no DELIMITER line around the body of a MySQL routine.
+  bool has_bare_bodies = false;
 };
 
 // A constant `default=` of a model's column. The names are unquoted.
@@ -22,18 +24,28 @@ struct PythonDefault {
   std::string literal;  // As SQL.
 };
 
+// The attributes that a model gives, and that models otherwise leave alone.
+struct Stated {
+  std::string table;   // As SQL.
+  std::string column;  // Unquoted; empty for the table itself.
+  std::string attributes;
+};
+
 enum class PythonDefaults { accept, enforce, ignore };
 
 // A schema as its author wrote it.
 struct Declaration {
   std::vector<SqlFile> files;  // In the order to run them; one for each statement of models.
+  std::string history_table;   // Of the migration tool that the files are for.
   bool from_models = false;
   std::vector<PythonDefault> python_defaults;
+  std::vector<Stated> stated;
   bool python_defaults_are_optional = true;
 };
 
-// A .sql file, or those under a folder in the order of their paths, with numbers by value.
-// Rollbacks (down.sql, *.down.sql) and hidden files are left out.
+SqlFile read_sql_file(const std::string& path);
+
+// A .sql file, or those under a folder, as their migration tool would run them; see layouts.h.
 Declaration read_sql_files(const std::string& path);
 
 struct ModelOptions {

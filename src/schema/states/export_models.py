@@ -244,6 +244,7 @@ def export(collections: list[sa.MetaData], scheme: str) -> dict[str, Any]:
     return {
         "statements": [{"about": about, "sql": sql} for sql, about in statements.items()],
         "defaults": [found for table in tables for found in python_defaults(table, dialect)],
+        "stated": additions.stated if additions else [],
     }
 
 

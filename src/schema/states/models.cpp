@@ -91,6 +91,9 @@ Declaration to_declaration(const nlohmann::json& exported, const std::string& so
         {.name = fmt::format("{} ({})", source, statement.at("about").get<std::string>()),
          .text = statement.at("sql")});
   }
+  for (const auto& entry : exported.value("stated", nlohmann::json::array())) {
+    declaration.stated.push_back({entry.at(0), entry.at(1), entry.at(2)});
+  }
   if (defaults != PythonDefaults::ignore) {
     for (const auto& entry : exported.at("defaults")) {
       declaration.python_defaults.push_back({.schema = entry.at("schema"),

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "schema/states/declaration.h"
+#include "schema/states/layouts.h"
 
 namespace lockstep::schema {
 namespace {
@@ -27,6 +28,26 @@ void require_utf8(const std::string& path, std::string_view text) {
   }
 }
 
+std::vector<std::string> files_under(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
+       at.increment(error)) {
+    const std::string name = to_lower(at->path().filename().string());
+    if (name.starts_with('.')) {
+      at.disable_recursion_pending();
+    } else {
+      paths.push_back(at->path().string());
+    }
+  }
+  if (error) {
+    throw make_error("FILE_UNREADABLE", "cannot read {}: {}", folder, error.message());
+  }
+  return paths;
+}
+
+}  // namespace
+
 SqlFile read_sql_file(const std::string& path) {
   std::string text = read_file(path, kLargestFile);
   require_utf8(path, text);
@@ -44,52 +65,14 @@ SqlFile read_sql_file(const std::string& path) {
   return {.name = path, .text = std::move(text)};
 }
 
-// Pads numbers, so that V2 sorts before V10.
-std::string sort_key(std::string_view path) {
-  constexpr size_t kWidth = 24;
-  std::string key;
-  while (!path.empty()) {
-    const auto digits =
-        static_cast<size_t>(std::ranges::find_if_not(path, is_digit) - path.begin());
-    if (digits > 0) {
-      key.append(kWidth - std::min(digits, kWidth), '0');
-    }
-    key += path.substr(0, std::max<size_t>(digits, 1));
-    path.remove_prefix(std::max<size_t>(digits, 1));
-  }
-  return key;
-}
-
-std::vector<std::string> sql_files_under(const std::string& folder) {
-  std::vector<std::string> paths;
-  std::error_code error;
-  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
-       at.increment(error)) {
-    const std::string name = to_lower(at->path().filename().string());
-    if (name.starts_with('.')) {
-      at.disable_recursion_pending();
-    } else if (name.ends_with(".sql") && !('.' + name).ends_with(".down.sql")) {
-      paths.push_back(at->path().string());
-    }
-  }
-  if (error) {
-    throw make_error("FILE_UNREADABLE", "cannot read {}: {}", folder, error.message());
-  }
-  if (paths.empty()) {
-    throw make_error("INVALID_STATE", "the folder {} holds no .sql file", folder);
-  }
-  std::ranges::sort(paths, {}, [](const auto& path) { return std::pair(sort_key(path), path); });
-  return paths;
-}
-
-}  // namespace
-
 Declaration read_sql_files(const std::string& path) {
   std::error_code ignored;
-  Declaration declaration;
-  for (const std::string& file :
-       fs::is_directory(path, ignored) ? sql_files_under(path) : std::vector{path}) {
-    declaration.files.push_back(read_sql_file(file));
+  if (!fs::is_directory(path, ignored)) {
+    return upgrade_in(read_sql_file(path));
+  }
+  Declaration declaration = read_folder(files_under(path));
+  if (declaration.files.empty()) {
+    throw make_error("INVALID_STATE", "the folder {} holds no .sql file", path);
   }
   return declaration;
 }

@@ -5,6 +5,8 @@
 #include <future>
 
 #include "base/text.h"
+#include "schema/ddl/names.h"
+#include "schema/diff/comparison.h"
 #include "schema/model/snapshot_file.h"
 
 namespace lockstep::schema {
@@ -55,7 +57,7 @@ Snapshot read_stored(const std::string& state, Source source, const SessionOptio
 Declaration read_declared_sql(const std::string& path) {
   Declaration declaration = read_sql_files(path);
   for (const SqlFile& file : declaration.files) {
-    if (file.text.starts_with("-- lockstep migration,")) {
+    if (file.text.starts_with("-- lockstep migration,") || contains(file.text, "\n-- rollback\n")) {
       throw make_error("INVALID_STATE",
                        "{} is a migration, whose rollback would run too; give the snapshot.json "
                        "beside it",
@@ -65,7 +67,58 @@ Declaration read_declared_sql(const std::string& path) {
   return declaration;
 }
 
+// A snapshot that only fills its default schema serves for the default schema of any database.
+void settle_default_schema(const Engine& engine, const std::string& asked,
+                           std::vector<Snapshot>& states) {
+  std::string name = to_lower(asked) == asked ? ddl::display(asked) : enclose(asked, '"');
+  bool is_known = !asked.empty();
+  for (const Snapshot& state : states) {
+    const std::string& own = state.settings[kDefaultSchema];
+    if (!own.empty() && !state.settings.has(kScope) && (!is_known || ddl::own_name(own) == asked)) {
+      name = own;
+      is_known = true;
+    }
+  }
+  for (Snapshot& state : states) {
+    if ((state.engine == engine.name() || state.engine.empty()) && is_known &&
+        (!asked.empty() || state.settings.has(kScope))) {
+      engine.set_default_schema(state, name);
+    }
+  }
+}
+
+// Whether the database has none of the declared tables in the first schema of its path, and some in
+// the engine's own default, where the application then finds them.
+bool misses_the_tables(const Snapshot& declared, const Snapshot& database) {
+  const std::string prefix = make_id(kTable, declared.settings[kDefaultSchema] + '.');
+  bool is_elsewhere = false;
+  for (const auto& [id, object] : declared.objects) {
+    if (id.starts_with(prefix) && database.find(id) != nullptr) {
+      return false;
+    }
+    is_elsewhere =
+        is_elsewhere || (id.starts_with(prefix) &&
+                         database.find(make_id(kTable, id.substr(prefix.size()))) != nullptr);
+  }
+  return is_elsewhere && declared.settings.has(kScope) && !database.settings.has(kScope);
+}
+
 }  // namespace
+
+Scratch& StateReader::install(const std::string& state, Snapshot& holder) {
+  if (source_of(state) == Source::sql) {
+    Scratch& target = scratch(engine_beside(nullptr), nullptr);
+    const Declaration declaration = read_declared_sql(state);
+    target.reset();
+    target.run(declaration.files);
+    holder.engine = engine_beside(nullptr).name();
+    return target;
+  }
+  holder = std::move(read({state}).front());
+  Scratch& target = scratch(engine_named(holder.engine), &holder);
+  build(engine_named(holder.engine), holder, target);
+  return target;
+}
 
 std::vector<Snapshot> StateReader::read(const std::vector<std::string>& states) {
   std::vector<Source> sources;
@@ -79,7 +132,7 @@ std::vector<Snapshot> StateReader::read(const std::vector<std::string>& states) 
   }
 
   std::vector<Snapshot> snapshots(states.size());
-  const Snapshot* peer = nullptr;
+  Snapshot* peer = nullptr;
   for (size_t i = 0; i < states.size(); ++i) {
     if (stored[i].valid()) {
       snapshots[i] = stored[i].get();
@@ -88,6 +141,7 @@ std::vector<Snapshot> StateReader::read(const std::vector<std::string>& states) 
   }
 
   const Engine& engine = engine_beside(peer);
+  settle_default_schema(engine, options_.session.default_schema, snapshots);
   // Models come last, since they may use what the other state creates.
   for (const Source source : {Source::sql, Source::models}) {
     for (size_t i = 0; i < states.size(); ++i) {
@@ -98,6 +152,13 @@ std::vector<Snapshot> StateReader::read(const std::vector<std::string>& states) 
                                             : export_models(states[i].substr(prefix), engine,
                                                             options_.models, options_.session.stop);
         snapshots[i] = scratch(engine, peer).load(declaration);
+        if (peer != nullptr && options_.session.default_schema.empty() &&
+            misses_the_tables(snapshots[i], *peer)) {
+          engine.set_default_schema(*peer, std::string(engine.default_schema()));
+          scratch_.reset();
+          snapshots[i] = scratch(engine, peer).load(declaration);
+        }
+        snapshots[i].settings.set(kHistory, declaration.history_table);
       }
     }
   }

@@ -25,6 +25,10 @@ class StateReader {
   // of those. Call it once.
   std::vector<Snapshot> read(const std::vector<std::string>& states);
 
+  // In place of `read`: makes scratch hold the state. `holder` gets at least its engine, and must
+  // stay in place while the reader is in use.
+  Scratch& install(const std::string& state, Snapshot& holder);
+
   // Opened on first use. `peer` must stay in place while the reader is in use.
   Scratch& scratch(const Engine& engine, const Snapshot* peer);
 

@@ -5,6 +5,7 @@
 #include "engines/clickhouse/schema/scratch.h"
 #include "engines/clickhouse/schema/server.h"
 #include "engines/clickhouse/schema/statements.h"
+#include "schema/diff/changes.h"
 
 namespace lockstep::schema::clickhouse {
 namespace {
@@ -43,8 +44,8 @@ class ClickHouseEngine : public Engine {
     return apply_renames(from, renames);
   }
 
-  void finish(std::vector<Operation>& operations, const PlanOptions& options) const override {
-    finish_operations(operations, options.cluster);
+  void finish(std::vector<Operation>& operations, const Changes& changes) const override {
+    finish_operations(operations, changes.options().cluster);
   }
 
   std::string script(const std::vector<Operation>& operations,

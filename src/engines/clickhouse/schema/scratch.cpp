@@ -8,6 +8,7 @@
 #include "engines/clickhouse/schema/differences.h"
 #include "engines/clickhouse/schema/server.h"
 #include "engines/clickhouse/schema/syntax/ddl.h"
+#include "engines/clickhouse/schema/witness.h"
 
 namespace lockstep::schema::clickhouse {
 namespace {
@@ -110,6 +111,8 @@ class ServerScratch : public Scratch {
       }
     }
   }
+
+  std::unique_ptr<lint::Witness> watch() override { return open_witness(*this, client()); }
 
   // A stand-in gets back the storage that its statements asked for.
   Snapshot read() override {

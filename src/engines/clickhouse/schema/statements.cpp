@@ -53,8 +53,7 @@ void finish(Operation& operation, const std::string& cluster) {
   }
   if (has(string_literal(kHidden)) || has(fmt::format(":{}@", kHidden))) {
     operation.hazards.insert(Hazard::may_fail);
-    operation.reason += operation.reason.empty() ? "" : "; ";
-    operation.reason += fmt::format("its SQL has {} in place of a secret", kHidden);
+    operation.add_reason(fmt::format("its SQL has {} in place of a secret", kHidden));
     sql.insert(sql.begin(),
                "SELECT throwIf(1, 'Write the secret into the next statement, and "
                "remove this one') FORMAT Null");

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engines/mysql/schema/catalog.h"
 #include "engines/mysql/schema/types.h"
+#include "engines/mysql/schema/versioning.h"
 
 namespace lockstep::schema::mysql {
 namespace {
@@ -67,7 +68,7 @@ std::string foreign_key_form(const std::string& sql) {
 
 }  // namespace
 
-Spec canonical_spec(const Object& object) {
+Spec canonical_spec(const Object& object, const Snapshot& state) {
   Spec spec = object.spec;
   for (const Attribute attribute :
        AttributeList{kPosition, kOptionalDefault, kUnnamed, kFeatures, kPeriods, kDoubt}) {
@@ -78,6 +79,13 @@ Spec canonical_spec(const Object& object) {
   }
   spec.set(kDefinition, object.kind == kForeignKey ? foreign_key_form(spec[kDefinition])
                                                    : words(spec[kDefinition]));
+  spec.set(kFeatures, is_versioned(object) ? "versioned" : "");
+  const std::string row_format = std::string(kOptionPrefix) + "ROW_FORMAT";
+  if (spec[std::string(kOptionPrefix) + "ENGINE"] == "InnoDB" &&
+      spec[row_format] ==
+          (state.settings.has("row_format") ? state.settings["row_format"] : "DYNAMIC")) {
+    spec.erase(row_format);
+  }
   spec.set(kDefault, default_form(spec[kDefault]));
   spec.set(kType, canonical_type(spec[kType]));
   if (spec[kCollation].starts_with("utf8_")) {

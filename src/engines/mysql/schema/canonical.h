@@ -5,6 +5,6 @@
 namespace lockstep::schema::mysql {
 
 // Handler::canonicalize, for every kind.
-Spec canonical_spec(const Object& object);
+Spec canonical_spec(const Object& object, const Snapshot& state);
 
 }  // namespace lockstep::schema::mysql

@@ -65,13 +65,16 @@ class CatalogReader {
  private:
   void read_settings() {
     client_.execute("SET SESSION sql_mode = '', sql_quote_show_create = 1");
-    const auto row = client_.query("SELECT DATABASE(), @@collation_database").at(0);
+    const auto row =
+        client_.query("SELECT DATABASE(), @@collation_database, UPPER(@@innodb_default_row_format)")
+            .at(0);
     if (row[0].empty()) {
       throw make_error("INVALID_LOCATION", "name the database, as in mysql://host/shop");
     }
     database_ = row[0];
     state_.settings = {{"collation", row[1]},
-                       {"product", client_.is_mariadb() ? "MariaDB" : "MySQL"}};
+                       {"product", client_.is_mariadb() ? "MariaDB" : "MySQL"},
+                       {"row_format", row[2] == "DYNAMIC" ? "" : row[2]}};
   }
 
   std::vector<Client::TextRow> select(std::string_view columns, std::string_view source,
@@ -112,7 +115,10 @@ class CatalogReader {
         continue;
       }
       if (row[1] == "SEQUENCE") {
-        state_.unmodelled.push_back({"sequence", display(name), show("SEQUENCE", name)[1]});
+        const std::string sql = show("SEQUENCE", name)[1];
+        state_.add({.kind = std::string(kSequence),
+                    .name = display(name),
+                    .spec = {{kDefinition, sql}, {kLegacy, sql}}});
       } else if (row[1] == "VIEW") {
         state_.add({.kind = std::string(kView), .name = display(name)})
             .spec.set(kDefinition, replace_all(portable(without_definer(show("VIEW", name)[1])),

@@ -15,6 +15,7 @@ inline constexpr std::string_view kIndexKind = "keyword";  // Of an index: "UNIQ
 
 inline constexpr std::string_view kFunction = "function";
 inline constexpr std::string_view kProcedure = "procedure";
+inline constexpr std::string_view kSequence = "sequence";
 inline constexpr std::string_view kPrimary = "PRIMARY";  // The name of every primary key.
 
 // Of a column: ON UPDATE, AUTO_INCREMENT, COMMENT and the like.
@@ -23,7 +24,7 @@ inline constexpr std::string_view kExtra = "extra";
 inline constexpr std::string_view kPartitioning = "partitioning";
 inline constexpr std::string_view kOptionPrefix = "option ";  // "option ROW_FORMAT".
 
-// What a new table is created with, but no plan changes: system versioning, a tablespace, periods.
+// What a new table is created with, such as a tablespace. A plan changes only system versioning.
 inline constexpr std::string_view kFeatures = "features";
 inline constexpr std::string_view kPeriods = "periods";
 

@@ -7,6 +7,7 @@
 #include "engines/mysql/schema/handlers.h"
 #include "engines/mysql/schema/rename.h"
 #include "engines/mysql/schema/scratch.h"
+#include "engines/mysql/schema/versioning.h"
 #include "schema/ddl/script.h"
 
 namespace lockstep::schema::mysql {
@@ -35,6 +36,8 @@ class MysqlEngine : public Engine {
   }
 
   void reconcile(Snapshot& from, Snapshot& to) const override {
+    model_versioning(from);
+    model_versioning(to);
     ddl::reconcile(*this, from, to,
                    {kColumn, ddl::kIndex, kCheck, kForeignKey, kFunction, kProcedure});
   }
@@ -47,7 +50,8 @@ class MysqlEngine : public Engine {
   std::string script(const std::vector<Operation>& operations, const PlanOptions&) const override {
     std::string body;
     for (const Operation& operation : operations) {
-      body += (body.empty() ? "" : "\n") + ddl::hazard_comment(operation);
+      body += body.empty() || operation.sql.empty() ? "" : "\n";
+      body += operation.sql.empty() ? "" : ddl::hazard_comment(operation);
       for (const std::string& sql : operation.sql) {
         body += terminated(sql);
       }

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "engines/mysql/schema/canonical.h"
 #include "engines/mysql/schema/catalog.h"
+#include "engines/mysql/schema/foreign_keys.h"
+#include "engines/mysql/schema/partitions.h"
 #include "engines/mysql/schema/tables.h"
 #include "engines/mysql/schema/ties.h"
 
@@ -15,17 +17,21 @@ using namespace ddl;
 
 class BaseHandler : public Handler {
  public:
-  Spec canonicalize(const Object& object, const Snapshot&) const override {
-    return canonical_spec(object);
+  Spec canonicalize(const Object& object, const Snapshot& state) const override {
+    return canonical_spec(object, state);
   }
 };
 
 class TableHandler : public BaseHandler {
  public:
   void create(const Object& to, Steps& steps) const override {
-    steps.add(to, "create_table", create_tables)
-        .outside_transaction()
-        .sql("{}", create_table(steps.changes().to(), to));
+    Step& step = steps.add(to, "create_table", create_tables)
+                     .outside_transaction()
+                     .wait_for(freed(make_id(kSequence, to.name)));
+    step.sql("{}", create_table(steps.changes().to(), to));
+    for (const Object* check : parts_of(steps.changes().to(), to, kCheck)) {
+      step.wait_for(check_freed(*check));
+    }
   }
 
   void alter(const Object& from, const Object& to, Steps& steps) const override {
@@ -39,16 +45,17 @@ class TableHandler : public BaseHandler {
         .sql("DROP TABLE {}", quoted_name(from.name));
   }
 
-  Attributes unmanaged_attributes() const override { return {kPartitioning}; }
+  Attributes unmanaged_attributes() const override { return {kFeatures, kPartitioning}; }
+
+  std::vector<std::string> keep_contents(const Object& from, Object& to) const override {
+    return keep_partitions(from, to);
+  }
 };
 
-class PartHandler : public BaseHandler {
+class PartHandler : public ParentPlannedHandler {
  public:
-  bool is_folded(const Object&, Side, const Changes&) const override { return true; }
-  void create(const Object& to, Steps& steps) const override { change_part(nullptr, &to, steps); }
-  void drop(const Object& from, Steps& steps) const override { change_part(&from, nullptr, steps); }
-  void alter(const Object& from, const Object& to, Steps& steps) const override {
-    change_part(&from, &to, steps);
+  Spec canonicalize(const Object& object, const Snapshot& state) const override {
+    return canonical_spec(object, state);
   }
 };
 
@@ -73,13 +80,35 @@ class ColumnHandler : public PartHandler {
 // Indexes and checks.
 class KeyHandler : public PartHandler {
  public:
+  std::string likeness(const Object& key, const Snapshot& state) const override {
+    return key.kind == kIndex && !is_primary(key)
+               ? key.spec[kIndexKind] + canonical_spec(key, state)[kDefinition]
+               : "";
+  }
   ChangeAction diff(const Object&, const Object&, const Changes&) const override {
     return ChangeAction::rebuilt;
   }
 };
 
-class ForeignKeyHandler : public KeyHandler {
+class ForeignKeyHandler : public BaseHandler {
  public:
+  ChangeAction diff(const Object&, const Object&, const Changes&) const override {
+    return ChangeAction::rebuilt;
+  }
+
+  std::string likeness(const Object& key, const Snapshot& state) const override {
+    return canonical_spec(key, state)[kDefinition];
+  }
+
+  void create(const Object& to, Steps& steps) const override {
+    joins_its_table(to, steps.changes()) ? void(steps.parents_to_alter.insert(to.parent))
+                                         : change_foreign_key(nullptr, &to, steps);
+  }
+
+  void drop(const Object& from, Steps& steps) const override {
+    joins_its_table(from, steps.changes()) ? void(steps.parents_to_alter.insert(from.parent))
+                                           : change_foreign_key(&from, nullptr, steps);
+  }
   // The server lets neither the columns at its ends nor the index that it refers to change.
   ChangeAction react(const Object& from, const Object& cause,
                      const Changes& changes) const override {
@@ -90,6 +119,51 @@ class ForeignKeyHandler : public KeyHandler {
     return side == Side::from && std::ranges::none_of(key.needs, [&](const std::string& need) {
              return kind_of(need) == kTable && need != key.parent && changes.vanishes(need);
            });
+  }
+};
+
+// MariaDB's. The definition is the CREATE statement, and a sequence's position is data.
+class SequenceHandler : public BaseHandler {
+ public:
+  Undeclared undeclared(const Object&, const Snapshot&, const Snapshot&) const override {
+    return Undeclared::unmanaged;
+  }
+
+  void create(const Object& to, Steps& steps) const override {
+    steps.create(to, "create_sequence", create_sequences)
+        .outside_transaction()
+        .sql("{}", to.spec[kDefinition]);
+  }
+
+  void alter(const Object& from, const Object& to, Steps& steps) const override {
+    const auto [old_options, old_table] = clauses_of(from);
+    const auto [options, table] = clauses_of(to);
+    Step& step = steps.alter(from, to, "alter_sequence", create_sequences)
+                     .outside_transaction()
+                     .shows(old_options, options);
+    if (options != old_options) {
+      step.risks({Hazard::may_fail}).sql("ALTER SEQUENCE {} {}", quoted_name(to.name), options);
+    }
+    if (table != old_table) {
+      step.sql("ALTER TABLE {} COMMENT='' {}", quoted_name(to.name), table);
+    }
+  }
+
+  void drop(const Object& from, Steps& steps) const override {
+    steps.drop(from, "drop_sequence", drop_sequences)
+        .outside_transaction()
+        .sql("DROP SEQUENCE {}", quoted_name(from.name));
+  }
+
+ private:
+  // Its own options, and those of the table that holds it.
+  static std::pair<std::string, std::string> clauses_of(const Object& sequence) {
+    const Tokens tokens = tokenize(sequence.spec[kDefinition]);
+    Cursor cursor(tokens);
+    cursor.skip_past("SEQUENCE");
+    cursor.take();
+    std::string options(text_of(cursor.take_until({"ENGINE"})));
+    return {std::move(options), std::string(text_of(cursor.rest()))};
   }
 };
 
@@ -153,10 +227,12 @@ const Handler* handler_of(std::string_view kind) {
   static const KeyHandler key;
   static const ForeignKeyHandler foreign_key;
   static const ProgramHandler program;
+  static const SequenceHandler sequence;
   static const std::map<std::string_view, const Handler*> all{
-      {kTable, &table},     {kColumn, &column},          {kIndex, &key},
-      {kCheck, &key},       {kForeignKey, &foreign_key}, {kView, &program},
-      {kTrigger, &program}, {kFunction, &program},       {kProcedure, &program}};
+      {kTable, &table},      {kColumn, &column},          {kIndex, &key},
+      {kCheck, &key},        {kForeignKey, &foreign_key}, {kView, &program},
+      {kTrigger, &program},  {kFunction, &program},       {kProcedure, &program},
+      {kSequence, &sequence}};
   const auto found = all.find(kind);
   return found == all.end() ? nullptr : found->second;
 }

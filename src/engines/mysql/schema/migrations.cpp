@@ -54,7 +54,7 @@ class MysqlSession : public Session {
 class MysqlDriver : public Driver {
  public:
   std::vector<std::string_view> split(const SqlFile& file) const override {
-    return split_statements(file.name, file.text, mysql::kRules);
+    return mysql::statements_in(file);
   }
 
   Role role_of(std::string_view sql) const override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "base/text.h"
 #include "engines/mysql/schema/catalog.h"
 
@@ -73,11 +74,56 @@ std::string rename_column(Snapshot& state, const Rename& rename) {
                      quoted_name(rename.from), quoted_name(rename.to));
 }
 
+// The server cannot rename a foreign key. Its twin needs no check of the rows, and so no copy.
+std::vector<std::string> rename_key(const Object& key, const std::string& name) {
+  const std::string alter = "ALTER TABLE " + quoted_name(name_of(key.parent));
+  if (key.kind == kIndex) {
+    return {
+        fmt::format("{} RENAME INDEX {} TO {}", alter, quoted_name(key.name), quoted_name(name))};
+  }
+  return {"SET @lockstep_checks = @@foreign_key_checks, foreign_key_checks = 0",
+          fmt::format("{} DROP FOREIGN KEY {}, ADD CONSTRAINT {} {}, ALGORITHM=INPLACE, LOCK=NONE",
+                      alter, quoted_name(key.name), quoted_name(name), key.spec[kDefinition]),
+          "SET foreign_key_checks = @lockstep_checks"};
+}
+
+// The names of foreign keys are unique in the whole database. Indexes come first, since the server
+// would name one that it made for a key after the new key.
+void rename_keys(Snapshot& state, std::vector<Rename> renames, std::vector<Operation>& operations) {
+  std::set<std::string> taken;
+  for (const auto& [id, object] : state.objects) {
+    if (object.kind == kForeignKey) {
+      taken.insert(to_lower(own_name(object.name)));
+    }
+  }
+  std::ranges::stable_partition(renames, [](const Rename& each) { return each.kind == kIndex; });
+  std::map<std::string, std::string> names;
+  for (const Rename& rename : renames) {
+    const Object& key = state.at(make_id(rename.kind, rename.from));
+    if (key.kind == kIndex || !taken.contains(to_lower(own_name(rename.to)))) {
+      names[key.id()] = rename.to;
+      operations.push_back({.type = "rename_" + key.kind,
+                            .kind = key.kind,
+                            .object = key.name,
+                            .from = key.name,
+                            .to = rename.to,
+                            .transactional = false,
+                            .sql = rename_key(key, rename.to)});
+    }
+  }
+  relabel(state, names);
+}
+
 }  // namespace
 
 std::vector<Operation> apply_renames(Snapshot& state, const std::vector<Rename>& renames) {
   std::vector<Operation> operations;
+  std::vector<Rename> keys;
   for (const Rename& rename : renames) {
+    if (rename.kind != kTable && rename.kind != kColumn) {
+      keys.push_back(rename);
+      continue;
+    }
     operations.push_back(
         {.type = "rename_" + rename.kind,
          .kind = rename.kind,
@@ -89,6 +135,7 @@ std::vector<Operation> apply_renames(Snapshot& state, const std::vector<Rename>&
          .sql = {rename.kind == kTable ? rename_table(state, rename.from, rename.to)
                                        : rename_column(state, rename)}});
   }
+  rename_keys(state, std::move(keys), operations);
   return operations;
 }
 

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "engines/mysql/schema/catalog.h"
 #include "engines/mysql/schema/statements.h"
+#include "engines/mysql/schema/witness.h"
+#include "schema/states/rejections.h"
 
 namespace lockstep::schema::mysql {
 namespace {
@@ -60,19 +62,27 @@ class ServerScratch : public Scratch {
     }
   }
 
-  void run(const std::vector<SqlFile>& files) override { execute(check(files, false), false); }
+  void run(const std::vector<SqlFile>& files) override { execute(check(files, false)); }
 
   Snapshot read() override { return read_catalog(*connect()); }
+
+  std::unique_ptr<lint::Witness> watch() override {
+    const auto may_run = [this](const SqlFile& file) { return !check({file}, true).empty(); };
+    return open_witness(*this, [this] { return connect(); }, may_run);
+  }
 
   // Rows are no part of a schema, and loading them could fire triggers.
   Snapshot load(const Declaration& declaration) override {
     reset();
     std::vector<Statement> statements = check(declaration.files, declaration.from_models);
     std::erase_if(statements, [](const Statement& each) { return each.purpose == Purpose::rows; });
-    execute(statements, declaration.from_models);
+    std::vector<Unmodelled> rejected;
+    declaration.from_models ? create_models(statements, rejected) : execute(statements);
     const std::vector<std::string> columns = set_python_defaults(declaration.python_defaults);
     Snapshot snapshot = read();
     snapshot.from_models = declaration.from_models;
+    snapshot.unmodelled.insert(snapshot.unmodelled.end(), rejected.begin(), rejected.end());
+    std::ranges::sort(snapshot.unmodelled);
     for (const std::string& id : columns) {
       if (declaration.python_defaults_are_optional && snapshot.find(id) != nullptr) {
         snapshot.objects.at(id).spec.set(kOptionalDefault, "true");
@@ -131,9 +141,8 @@ class ServerScratch : public Scratch {
   std::vector<Statement> check(const std::vector<SqlFile>& files, bool from_models) const {
     std::vector<Statement> statements;
     for (const SqlFile& file : files) {
-      for (const std::string_view text : from_models
-                                             ? std::vector<std::string_view>{file.text}
-                                             : split_statements(file.name, file.text, kRules)) {
+      for (const std::string_view text :
+           from_models ? std::vector{trim(file.text)} : statements_in(file)) {
         try {
           statements.push_back({&file, text, classify(text, databases_)});
         } catch (const Error& error) {
@@ -145,20 +154,32 @@ class ServerScratch : public Scratch {
     return statements;
   }
 
-  // Each file gets a session of its own, as it does from the client. Models are one script.
-  void execute(const std::vector<Statement>& statements, bool from_models) const {
+  static void send(Client& client, const Statement& statement, const std::string& sql) {
+    try {
+      client.execute(sql);
+    } catch (const Error& error) {
+      throw error.within(place_of(statement.file->name, statement.file->text, statement.text));
+    }
+  }
+
+  // Each file gets a session of its own, as it does from the client.
+  void execute(const std::vector<Statement>& statements) const {
     std::unique_ptr<Client> client;
     const SqlFile* file = nullptr;
     for (const Statement& statement : statements) {
-      if (!client || (!from_models && statement.file != file)) {
+      if (std::exchange(file, statement.file) != statement.file) {
         client = connect();
       }
-      file = statement.file;
-      try {
-        client->execute(without_definer(statement.text));
-      } catch (const Error& error) {
-        throw error.within(place_of(statement.file->name, statement.file->text, statement.text));
-      }
+      send(*client, statement, without_definer(statement.text));
+    }
+  }
+
+  void create_models(const std::vector<Statement>& statements,
+                     std::vector<Unmodelled>& rejected) const {
+    const std::unique_ptr<Client> client = connect();
+    for (const Statement& statement : statements) {
+      const Attempt attempt = [&](const std::string& sql) { send(*client, statement, sql); };
+      create_or_reject(without_definer(statement.text), kRules, attempt, rejected);
     }
   }
 

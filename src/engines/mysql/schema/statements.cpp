@@ -108,6 +108,21 @@ bool take_delimiter(const Token& token, bool is_first, Lexer& lexer) {
   return true;
 }
 
+// END IF, END LOOP and the like close what was never counted, and END CASE opens nothing.
+void follow_body(Span tokens, Nesting& open) {
+  const Token last = tokens.size() > 1 ? tokens[tokens.size() - 2] : Token{};
+  if (!tokens.front().is("CREATE") || last.is(".") ||
+      !tokens.back().is_any({"BEGIN", "CASE", "END", "IF", "LOOP", "WHILE", "REPEAT"})) {
+    return;
+  }
+  if (tokens.back().is("END")) {
+    open.blocks -= open.blocks > 0 ? 1 : 0;
+  } else if (tokens.back().is_any({"BEGIN", "CASE"}) != last.is("END") &&
+             mentions(tokens, {"PROCEDURE", "FUNCTION", "TRIGGER", "EVENT"})) {
+    ++open.blocks;
+  }
+}
+
 }  // namespace
 
 const LexicalRules kRules{.string_quotes = "'\"",
@@ -116,6 +131,14 @@ const LexicalRules kRules{.string_quotes = "'\"",
                           .has_markers = true,
                           .blank_size = line_comment_size,
                           .take_command = take_delimiter};
+
+std::vector<std::string_view> statements_in(const SqlFile& file) {
+  LexicalRules rules = kRules;
+  if (file.has_bare_bodies && !contains('\n' + to_upper(file.text), "\nDELIMITER")) {
+    rules.follow_nesting = follow_body;
+  }
+  return split_statements(file.name, file.text, rules);
+}
 
 Purpose classify(std::string_view sql, const std::set<std::string>& databases) {
   const std::string plain = without_definer(sql);

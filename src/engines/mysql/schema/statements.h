@@ -2,8 +2,13 @@
 
 #include <set>
 #include <string>
+#include <vector>
+#include "schema/states/declaration.h"
 
 namespace lockstep::schema::mysql {
+
+// Views of the file's text, without their delimiters.
+std::vector<std::string_view> statements_in(const SqlFile& file);
 
 enum class Purpose {
   schema,

@@ -10,18 +10,13 @@ enum Phase {
   drop_programs,  // Triggers, views and routines.
   drop_foreign_keys,
   drop_tables,
-  drop_keys,
-  alter_tables,
+  create_sequences,
   create_tables,
-  add_columns,
-  alter_columns,
-  generate_columns,
-  drop_generated_columns,
-  drop_columns,
-  add_keys,
+  alter_tables,
   partition_tables,
   add_foreign_keys,
   drop_replaced_foreign_keys,
+  drop_sequences,
   create_routines,
   create_views,
   create_triggers,
@@ -30,10 +25,10 @@ enum Phase {
 // Without its foreign keys, which may form cycles.
 std::string create_table(const Snapshot& state, const Object& table);
 
+// Emits all changes of a table and its parts, as one ALTER TABLE where the server allows it.
 void alter_table(const Object& from, const Object& to, Steps& steps);
 
-// Emits the change of a column, an index, a check or a foreign key. One of `from` and `to` may be
-// null.
-void change_part(const Object* from, const Object* to, Steps& steps);
+// The event of a name no longer being that of a check. Those are unique in the whole database.
+std::string check_freed(const Object& check);
 
 }  // namespace lockstep::schema::mysql

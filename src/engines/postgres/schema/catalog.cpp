@@ -11,10 +11,26 @@ namespace {
 constexpr int kOldestVersion = 14;
 constexpr uint32_t kBooleanType = 16;
 
+// The schemas of the path that exist, or else those that it names. current_schemas() would leave
+// out the ones that this role may not use.
+constexpr const char* kSearchPath = R"(
+  SELECT quote_ident(name), EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = name),
+    item LIKE '%$user%'
+  FROM unnest(string_to_array(current_setting('search_path'), ',')) WITH ORDINALITY AS path (item, n),
+    LATERAL (SELECT CASE WHEN item LIKE '%$user%' THEN current_user::text
+      WHEN btrim(item) LIKE '"%' THEN replace(btrim(item, ' "'), '""', '"')
+      ELSE lower(btrim(item)) END) AS named (name)
+  WHERE name !~ '^(pg_|$)' ORDER BY n)";
+
+// What a plan may name, and cannot create.
+constexpr const char* kSurroundings = R"(
+  SELECT (SELECT string_agg(quote_ident(rolname), ', ') FROM pg_roles) AS roles,
+    (SELECT string_agg(quote_ident(spcname), ', ') FROM pg_tablespace) AS tablespaces)";
+
 // With an empty search_path the server qualifies every name that is not its own.
 constexpr const char* kPins = R"(
   SELECT pg_catalog.set_config(name, setting, true) FROM (VALUES ('search_path', ''),
-    ('quote_all_identifiers', 'off'), ('lc_monetary', 'C'), ('max_parallel_workers_per_gather', '0')
+    ('lc_monetary', 'C'), ('max_parallel_workers_per_gather', '0')
   ) AS pins (name, setting))";
 
 constexpr const char* kSettings = R"(
@@ -99,9 +115,13 @@ class Assembly {
 
   void add_unmodelled(const Result& result) {
     for (int row = 0; row < result.rows(); ++row) {
-      if (resolve(result.view(row, 0)) == nullptr) {
-        snapshot_.unmodelled.push_back(
-            {result.text(row, 1), for_display(result.view(row, 2)), result.text(row, 3)});
+      const std::string_view key = result.view(row, 0);
+      if (Object* object = find(key)) {
+        object->spec.set(kLegacy, result.text(row, 3));
+      } else if (resolve(key) == nullptr) {
+        const Unmodelled& added = snapshot_.unmodelled.emplace_back(
+            Unmodelled{result.text(row, 1), for_display(result.view(row, 2)), result.text(row, 3)});
+        unmodelled_.emplace(key, make_id(added.kind, added.name));
       }
     }
     std::ranges::sort(snapshot_.unmodelled);
@@ -114,6 +134,10 @@ class Assembly {
     for (int row = 0; row < dependencies_.rows(); ++row) {
       if (const std::string_view type = dependencies_.view(row, 2); type != "i" && type != "e") {
         link_dependency(dependencies_.view(row, 0), dependencies_.view(row, 1));
+        if (type == "n" && !unmodelled_.empty()) {
+          note_unmodelled(dependencies_.view(row, 0), kRequires, dependencies_.view(row, 1));
+          note_unmodelled(dependencies_.view(row, 1), kUsedBy, dependencies_.view(row, 0));
+        }
       }
     }
     for (auto& [id, object] : snapshot_.objects) {
@@ -189,6 +213,29 @@ class Assembly {
     return std::ranges::count(key, '/') == 2 ? resolve(key.substr(0, key.rfind('/'))) : nullptr;
   }
 
+  // The id of the unmodelled object that `key` is, or is a part of; or empty.
+  std::string unmodelled_at(std::string_view key) const {
+    if (const auto found = unmodelled_.find(key); found != unmodelled_.end()) {
+      return found->second;
+    }
+    if (const auto whole = wholes_.find(key); whole != wholes_.end()) {
+      return unmodelled_at(whole->second);
+    }
+    return std::ranges::count(key, '/') == 2 ? unmodelled_at(key.substr(0, key.rfind('/'))) : "";
+  }
+
+  void note_unmodelled(std::string_view key, Attribute attribute,
+                       std::string_view other_key) const {
+    const std::string other = unmodelled_at(other_key);
+    if (Object* object = other.empty() ? nullptr : resolve(key)) {
+      std::vector<std::string> ids = split(object->spec[attribute], '\n');
+      if (!has(ids, other)) {
+        ids.insert(std::ranges::lower_bound(ids, other), other);
+      }
+      object->spec.set(attribute, join(ids, "\n"));
+    }
+  }
+
   void link_dependency(std::string_view key, std::string_view needed_key) const {
     Object* object = resolve(key);
     const Object* needed = object != nullptr ? resolve(needed_key) : nullptr;
@@ -223,28 +270,59 @@ class Assembly {
   std::unordered_map<std::string_view, Object*> objects_;
   std::unordered_map<std::string_view, std::string_view> wholes_;
   std::unordered_map<std::string_view, std::string_view> extensions_;
+  std::unordered_map<std::string_view, std::string> unmodelled_;  // Their ids.
   std::vector<std::pair<Object*, std::string>> stated_needs_;
 
   // The names of schemas by key, extensions' included: what users put into those is theirs.
   std::unordered_map<std::string_view, std::string_view> schemas_;
 };
 
+// A schema that was asked for is the default even before it exists.
+void set_search_path(const Result& path, bool is_asked_for, Spec& settings) {
+  std::vector<std::string> schemas;
+  std::string first;
+  for (int row = 0; row < path.rows(); ++row) {
+    if (path.boolean(row, 1) || !path.boolean(row, 2)) {
+      schemas.push_back(path.text(row, 0));
+    }
+    first = first.empty() && (is_asked_for || path.boolean(row, 1)) ? path.text(row, 0) : first;
+  }
+  if (!schemas.empty() && schemas[0] != kPublic) {
+    settings.set(kSearchPathSetting, join(schemas, ", "));
+    settings.set(kDefaultSchema, first == kPublic ? "" : or_else(first, schemas[0]));
+  }
+}
+
 }  // namespace
 
-Snapshot read_catalog(Client& client) {
+std::string search_path_sql(const std::string& default_schema, bool is_local) {
+  return fmt::format("SET {}search_path = {}, {}", is_local ? "LOCAL " : "",
+                     lockstep::postgres::quote_name(default_schema), kPublic);
+}
+
+Snapshot read_catalog(Client& client, const std::string& default_schema) {
   const int version = client.server_version() / 10000;
   if (version < kOldestVersion) {
     throw make_error("SERVER_TOO_OLD", "schemas are read from PostgreSQL {} or later, not {}",
                      kOldestVersion, version);
   }
-  std::vector<std::string> queries{kPins, kSettings, kDependencies, kComments,
-                                   unmodelled_sql(version)};
+  std::vector<std::string> queries{
+      default_schema.empty() ? "SELECT" : search_path_sql(default_schema, true),
+      "SET LOCAL quote_all_identifiers = off",
+      kSearchPath,
+      kPins,
+      kSurroundings,
+      kSettings,
+      kDependencies,
+      kComments,
+      unmodelled_sql(version)};
   for (const auto& handler : handlers()) {
     queries.push_back(handler->extract(version));
   }
   const std::vector<Result> results =
       client.begin_transaction(join(queries, ";\n") + ";\nROLLBACK");
-  const Result* next = &results.at(1);
+  const Result* next = &results.at(4);
+  const Result& surroundings = *next++;
   const Result& settings = *next++;
   Assembly assembly(*next++, version);
   const Result& comments = *next++;
@@ -261,6 +339,9 @@ Snapshot read_catalog(Client& client) {
   for (int column = 0; column < settings.columns(); ++column) {
     snapshot.settings.set(settings.column_name(column), settings.text(0, column));
   }
+  set_search_path(results[2], !default_schema.empty(), snapshot.settings);
+  snapshot.surroundings = {{"roles", surroundings.text(0, 0)},
+                           {"tablespaces", surroundings.text(0, 1)}};
   return snapshot;
 }
 

@@ -19,7 +19,12 @@ using lockstep::postgres::Result;
 //   3. its own quoted name; empty to take the parent's
 // Each further column is an attribute, except that `needs` lists keys beyond those in pg_depend.
 // Comments are added by key.
-Snapshot read_catalog(Client& client);
+// `default_schema`, unless it is empty, takes the place of the database's own search path.
+Snapshot read_catalog(Client& client, const std::string& default_schema = "");
+
+// The statement that puts a schema first on the search path, until the transaction ends if
+// `is_local`.
+std::string search_path_sql(const std::string& default_schema, bool is_local);
 
 // The query for kind, name and definition of all that has no handler.
 std::string unmodelled_sql(int version);

@@ -4,10 +4,12 @@
 #include <unordered_map>
 
 #include "engines/postgres/schema/catalog.h"
+#include "engines/postgres/schema/default_schema.h"
 #include "engines/postgres/schema/handler.h"
 #include "engines/postgres/schema/offline/loader.h"
 #include "engines/postgres/schema/rename.h"
 #include "engines/postgres/schema/scratch.h"
+#include "engines/postgres/schema/surroundings.h"
 #include "schema/ddl/script.h"
 
 namespace lockstep::schema::postgres {
@@ -37,6 +39,17 @@ std::string settings_for(const std::string& body, const std::vector<Operation>& 
   return text.empty() ? text : text + '\n';
 }
 
+// An older snapshot says nothing of the privileges on an extension's objects.
+void forget_unread_privileges(const Snapshot& older, Snapshot& other) {
+  const std::string prefix = make_id(kExtensionPrivileges, "");
+  for (auto at = other.objects.lower_bound(prefix);
+       at != other.objects.end() && at->first.starts_with(prefix);) {
+    const Object* extension = older.find(at->second.parent);
+    at = extension != nullptr && !extension->spec.has("members") ? other.objects.erase(at)
+                                                                 : std::next(at);
+  }
+}
+
 class PostgresEngine : public Engine {
  public:
   PostgresEngine() {
@@ -61,11 +74,33 @@ class PostgresEngine : public Engine {
 
   Snapshot read(const Location& location, const SessionOptions& session) const override {
     Client client(location, session, Access::read_only);
-    return read_catalog(client);
+    return read_catalog(client, session.default_schema);
   }
 
   std::unique_ptr<Scratch> open_scratch(const ScratchOptions& options) const override {
     return options.offline ? offline::open(options) : open_server_scratch(options);
+  }
+
+  void set_default_schema(Snapshot& state, const std::string& name) const override {
+    move_default_schema(state, name);
+  }
+
+  void reconcile(Snapshot& from, Snapshot& to) const override {
+    forget_unread_privileges(from, to);
+    forget_unread_privileges(to, from);
+    to.surroundings = from.surroundings;  // Both directions run on the first state's server.
+  }
+
+  std::vector<std::string_view> renamable_kinds() const override {
+    return {kEnum, kDomain, kComposite, kSequence};
+  }
+
+  void finish(std::vector<Operation>& operations, const Changes& changes) const override {
+    Engine::finish(operations, changes);
+    require_surroundings(operations, changes.from().surroundings);
+    if (changes.options().portable) {
+      make_portable(operations, changes);
+    }
   }
 
   std::vector<Operation> rename(Snapshot& from, const Snapshot& to,

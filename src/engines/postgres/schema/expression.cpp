@@ -257,7 +257,10 @@ std::string plain_default(std::string_view sql, std::string_view type) {
 }
 
 std::string canonical_default(std::string_view sql, std::string_view type) {
-  return canonical_sql(plain_default(sql, type));
+  // The server's manual gives these three names to one function.
+  return canonical_sql(sql == "CURRENT_TIMESTAMP" || sql == "transaction_timestamp()"
+                           ? "now()"
+                           : plain_default(sql, type));
 }
 
 std::string canonical_options(std::string_view list) {

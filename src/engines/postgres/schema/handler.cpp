@@ -123,7 +123,8 @@ const Handlers& handlers() {
     for (const auto add :
          {add_schema_handlers, add_type_handlers, add_routine_handlers, add_table_handler,
           add_column_handler, add_link_handlers, add_default_handlers, add_sequence_handlers,
-          add_view_handlers, add_constraint_handlers, add_index_handler, add_trigger_handlers}) {
+          add_view_handlers, add_constraint_handlers, add_index_handler, add_trigger_handlers,
+          add_operator_handlers, add_text_search_handlers, add_publication_handlers}) {
       add(list);
     }
     return list;

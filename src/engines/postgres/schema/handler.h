@@ -57,6 +57,7 @@ struct Traits {
   Phase drop_phase = kDropDependents;
   Securable securable = Securable::none;
   bool declarable = true;  // By models.
+  bool is_property = false;
 
   Attributes expressions;  // Compared by canonical_sql.
   Attributes uncompared;   // There only to write SQL.
@@ -95,6 +96,7 @@ class Handler : public schema::Handler {
   Undeclared undeclared(const Object& object, const Snapshot& state,
                         const Snapshot& models) const override;
   Attributes unmanaged_attributes() const override;
+  bool is_property() const override { return traits_.is_property; }
 
  protected:
   // The action of an object that differs in `changed`: attributes that are not simply alterable.
@@ -131,6 +133,9 @@ void add_view_handlers(Handlers& all);
 void add_constraint_handlers(Handlers& all);
 void add_index_handler(Handlers& all);
 void add_trigger_handlers(Handlers& all);
+void add_operator_handlers(Handlers& all);
+void add_text_search_handlers(Handlers& all);
+void add_publication_handlers(Handlers& all);
 
 const Handlers& handlers();
 

@@ -25,7 +25,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kKnownExt
 
 bool can_be_lent(const Object& object) {
   return object.parent.empty() && !is_relation(object.kind) && object.kind != kDefaultPrivileges &&
-         object.kind != kStatistics;
+         object.kind != kStatistics && object.kind != kPublication && object.kind != kEventTrigger;
 }
 
 }  // namespace

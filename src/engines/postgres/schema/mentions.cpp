@@ -77,6 +77,18 @@ std::string with_relation_renamed(std::string_view sql, const std::string& befor
   return rewriter.finish();
 }
 
+std::string with_label_renamed(std::string_view sql, const std::string& type,
+                               const std::string& before, const std::string& after) {
+  const Text text(sql);
+  Rewriter rewriter(sql);
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == before && text[at + 1] == "::" && text.span(at + 2, 3) == type) {
+      rewriter.replace(text[at], after);
+    }
+  }
+  return rewriter.finish();
+}
+
 std::string with_column_renamed(std::string_view sql, const ColumnRename& rename, bool is_own) {
   const Text text(sql);
   const std::set<std::string> aliases = aliases_of(text, rename.table);

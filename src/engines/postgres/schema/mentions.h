@@ -12,6 +12,10 @@ namespace lockstep::schema::postgres {
 std::string with_relation_renamed(std::string_view sql, const std::string& before,
                                   const std::string& after, bool is_query);
 
+// `type` is qualified, and the labels are SQL strings.
+std::string with_label_renamed(std::string_view sql, const std::string& type,
+                               const std::string& before, const std::string& after);
+
 struct ColumnRename {
   std::string table;  // Qualified.
   std::string before;

@@ -1,8 +1,11 @@
 #include <algorithm>
 
 #include "engines/postgres/client.h"
+#include "engines/postgres/schema/catalog.h"
 #include "engines/postgres/schema/engine.h"
 #include "engines/postgres/schema/statements.h"
+#include "engines/postgres/schema/tokens.h"
+#include "schema/ddl/cursor.h"
 #include "schema/migrate/driver.h"
 
 namespace lockstep::schema::migrate {
@@ -25,14 +28,27 @@ class PostgresSession : public Session {
       client_.claim_session();
     }
     table_ =
-        fmt::format("{}.{}", client_.query(kHistorySchema, {std::string(kHistoryTable)}).view(0, 0),
+        fmt::format("{}.{}",
+                    options.default_schema.empty()
+                        ? client_.query(kHistorySchema, {std::string(kHistoryTable)}).text(0, 0)
+                        : enter(options.default_schema, access),
                     kHistoryTable);
   }
 
   // BEGIN and COMMIT travel with their neighbours, which halves the round trips.
   void begin() override { prefix_ = "BEGIN; "; }
   void execute(const std::string& sql) override {
-    client_.execute(std::exchange(prefix_, "") + sql);
+    if (!might_hit_public(sql)) {
+      client_.execute(std::exchange(prefix_, "") + sql);
+      return;
+    }
+    const std::string path = client_.query("SHOW search_path").text(0, 0);
+    const std::string setting = "SELECT pg_catalog.set_config('search_path', {}, false)";
+    client_.execute(
+        std::exchange(prefix_, "") +
+        fmt::format(fmt::runtime(setting), quote_text(path == own_path_ ? own_schema_ : path)));
+    client_.execute(sql);
+    client_.execute(fmt::format(fmt::runtime(setting), quote_text(path)));
   }
   void commit_with(const std::string& last_statement) override {
     execute("SET LOCAL ROLE NONE; " + last_statement + "; COMMIT");
@@ -64,9 +80,51 @@ class PostgresSession : public Session {
   bool try_lock() override { return client_.query(kTryLock).boolean(0, 0); }
 
  private:
+  // Returns its name as SQL. Were it missing, the path would lead to public instead.
+  std::string enter(const std::string& schema, Access access) {
+    const std::string name = lockstep::postgres::quote_name(schema);
+    if (client_.query("SELECT to_regnamespace($1)", {name}).is_null(0, 0)) {
+      throw make_error("UNKNOWN_SCHEMA", "the database has no schema {}; create it first", name);
+    }
+    if (access == Access::read_write) {
+      client_.execute(postgres::search_path_sql(schema, false));
+      own_schema_ = name;
+      own_path_ = client_.query("SHOW search_path").text(0, 0);
+    }
+    return name;
+  }
+
+  // public is on the path for its extensions. What the asked schema lacks must not be dropped or
+  // altered there instead, so such a statement runs without it.
+  bool might_hit_public(const std::string& sql) {
+    if (own_schema_.empty()) {
+      return false;
+    }
+    const Tokens tokens = postgres::tokenize(sql);
+    ddl::Cursor cursor(tokens);
+    if (!cursor.accept("ALTER")) {
+      return cursor.sees("DROP") || cursor.sees("TRUNCATE");
+    }
+    cursor.accept("MATERIALIZED");
+    if (!cursor.peek().is_any({"TABLE", "VIEW", "INDEX", "SEQUENCE"})) {
+      return false;
+    }
+    cursor.take();
+    cursor.accept("IF EXISTS");
+    cursor.accept("ONLY");
+    return cursor.peek().is_name() && !cursor.peek(1).is(".") &&
+           client_.query(
+                      "SELECT FROM pg_catalog.pg_class WHERE oid = to_regclass($1) AND "
+                      "relnamespace = to_regnamespace('public')",
+                      {std::string(cursor.peek().text)})
+                   .rows() > 0;
+  }
+
   lockstep::postgres::Client client_;
   std::string table_;
   std::string prefix_;
+  std::string own_schema_;  // As SQL; empty unless one was asked for.
+  std::string own_path_;
 };
 
 class PostgresDriver : public Driver {

@@ -19,7 +19,6 @@ inline constexpr std::string_view kDefaultPrivileges = "default_privileges";
 inline constexpr std::string_view kDomain = "domain";
 inline constexpr std::string_view kDomainConstraint = "domain_constraint";
 inline constexpr std::string_view kDomainDefault = "domain_default";
-inline constexpr std::string_view kEnum = "enum";
 inline constexpr std::string_view kExtension = "extension";
 inline constexpr std::string_view kField = "field";  // A column of a view or composite type.
 inline constexpr std::string_view kFunction = "function";
@@ -32,13 +31,21 @@ inline constexpr std::string_view kPolicy = "policy";
 inline constexpr std::string_view kProcedure = "procedure";
 inline constexpr std::string_view kRange = "range_type";
 inline constexpr std::string_view kRule = "rule";
-inline constexpr std::string_view kSchema = "schema";
 inline constexpr std::string_view kSequence = "sequence";
 inline constexpr std::string_view kSequenceLink = "sequence_link";  // OWNED BY.
 inline constexpr std::string_view kStatistics = "statistics";
 inline constexpr std::string_view kTableType = "table_type";  // OF.
 inline constexpr std::string_view kTrigger = "trigger";
 inline constexpr std::string_view kView = "view";
+
+inline constexpr std::string_view kCast = "cast";
+inline constexpr std::string_view kEventTrigger = "event_trigger";
+inline constexpr std::string_view kExtensionPrivileges = "extension_privileges";
+inline constexpr std::string_view kOperator = "operator";
+inline constexpr std::string_view kPublication = "publication";
+
+// A setting of a state, unless its path starts with public.
+inline constexpr std::string_view kSearchPathSetting = "search_path";
 
 inline constexpr std::string_view kGenerated = "generated";  // Of a column.
 

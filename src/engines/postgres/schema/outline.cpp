@@ -28,12 +28,15 @@ Capacity number_capacity(const TypeName& type) {
 
 Capacity capacity_of(const std::string& written, const Snapshot& state) {
   const std::string name = postgres::for_display(written);
-  if (const Object* enumeration = state.find(make_id(postgres::kEnum, name))) {
+  if (const Object* enumeration = state.find(make_id(kEnum, name))) {
     return Capacity::enumeration(ddl::names_in(tokenize(enumeration->spec["labels"])));
   }
   if (const Object* domain = state.find(make_id(postgres::kDomain, name));
       domain != nullptr && domain->spec[kType] != written) {
     return capacity_of(domain->spec[kType], state);
+  }
+  if (written.ends_with(".citext")) {
+    return {.family = Family::text};
   }
   const TypeName type(written);
   if (written.ends_with(']')) {
@@ -42,7 +45,7 @@ Capacity capacity_of(const std::string& written, const Snapshot& state) {
   if (type.is({"numeric", "real", "double", "boolean", "smallint", "integer", "bigint"})) {
     return number_capacity(type);
   }
-  if (type.is({"text", "varchar", "char", "character", "bpchar", "citext"})) {
+  if (type.is({"text", "varchar", "char", "character", "bpchar"})) {
     return {.family = Family::text, .characters = type.number(0, kUnlimited)};
   }
   // The types reach further, but the years that SQL defines are those that rows hold.

@@ -6,6 +6,7 @@
 #include "engines/postgres/schema/engine.h"
 #include "engines/postgres/schema/hierarchy.h"
 #include "engines/postgres/schema/mentions.h"
+#include "engines/postgres/schema/tokens.h"
 
 namespace lockstep::schema::postgres {
 namespace {
@@ -17,7 +18,7 @@ using Edit = std::function<std::string(const Object&, const std::string&)>;
 constexpr AttributeList kMentions{"arguments", "attached_to", "attributes",    "check",
                                   "column",    "columns",     "default",       "definition",
                                   "generated", "of",          "partition_key", "result",
-                                  "sequence",  "type",        "using"};
+                                  "sequence",  "type",        "using",         "reference"};
 
 bool holds_query(const Object& object) {
   return object.kind == kView || object.kind == kMaterializedView;
@@ -72,10 +73,71 @@ class Renamer {
     }
   }
 
+  // A type or a sequence.
+  void rename_whole(const Rename& rename) {
+    if (schema_of(rename.from) != schema_of(rename.to)) {
+      throw make_error("INVALID_RENAME",
+                       "--rename: only a table can move to another schema, and {} is none",
+                       rename.from);
+    }
+    const std::string id = make_id(rename.kind, rename.from);
+    record("rename_" + rename.kind, rename.kind, rename.from, rename.to,
+           fmt::format(
+               "ALTER {} RENAME TO {}",
+               static_cast<const Handler&>(engine().handler(from_.at(id))).reference(from_.at(id)),
+               last_part(rename.to)));
+    operations_.back().takes_away = true;
+    rename_relation(id, rename.to);
+  }
+
+  // Types are renamed first, so the enum has its new name.
+  void rename_label(const Rename& rename) {
+    const std::string type = leading_parts(rename.to);
+    const std::string before = last_part(rename.from);
+    const std::string after = last_part(rename.to);
+    record("rename_enum_label", kEnum, type, type,
+           fmt::format("ALTER TYPE {} RENAME VALUE {} TO {}", qualified(type), before, after));
+    Operation& operation = operations_.back();
+    std::tie(operation.from, operation.to, operation.takes_away) = std::tuple(before, after, true);
+    Spec& spec = from_.objects.at(make_id(kEnum, type)).spec;
+    std::vector<std::string> labels = split_list(spec["labels"]);
+    std::ranges::replace(labels, before, after);
+    spec.set("labels", join(labels, ", "));
+    apply({}, [&](const Object& /*object*/, const std::string& sql) {
+      return with_label_renamed(sql, qualified(type), before, after);
+    });
+  }
+
+  // Indexes and constraints, all at once: each pass costs as much as the state is large.
+  void rename_parts(const std::vector<Rename>& renames) {
+    const Links links(from_);
+    std::set<std::string> taken;
+    for (const auto& [id, object] : from_.objects) {
+      const std::vector<std::string> claims = engine().handler(object).claims(object);
+      taken.insert(claims.begin(), claims.end());
+    }
+    Names names;
+    Names indexes;  // As SQL.
+    for (const Rename& rename : renames) {
+      const Object& part = from_.at(make_id(rename.kind, rename.from));
+      const Object& wanted = to_.at(make_id(rename.kind, rename.to));
+      const std::vector<std::string> claims = engine().handler(wanted).claims(wanted);
+      if ((claims.empty() || !taken.contains(claims.front())) && !has_copies(part, links)) {
+        const std::string prefix = schema_of(name_of(part.parent)) + '.';
+        record("rename_" + std::string(part.kind == kIndex ? kIndex : kConstraint), part.kind,
+               part.name, wanted.name, renaming(part, last_part(wanted.name)));
+        names[part.id()] = wanted.name;
+        indexes[prefix + last_part(part.name)] = prefix + last_part(wanted.name);
+      }
+    }
+    apply(names, [&](const Object& user, const std::string& sql) {
+      return sql == user.spec["attached_to"] && indexes.contains(sql) ? indexes.at(sql) : sql;
+    });
+  }
+
   std::vector<Operation> finish() {
     for (const std::string& table : touched_) {
       rename_sequences(table);
-      rename_parts(table);
     }
     return std::move(operations_);
   }
@@ -217,46 +279,19 @@ class Renamer {
     }
   }
 
-  const Object* successor_of(const Object& part) const {
-    const schema::Handler& handler = engine().handler(part);
-    for (const Object* wanted : to_links_.children(part.parent, part.kind)) {
-      if (handler.canonicalize(part, from_)[kDefinition] ==
-              handler.canonicalize(*wanted, to_)[kDefinition] &&
-          is_free(*wanted)) {
-        return wanted;
-      }
-    }
-    return nullptr;
+  // Renaming a check renames its copies, which is more than is tracked here.
+  bool has_copies(const Object& part, const Links& links) const {
+    return part.spec[kDefinition].starts_with("CHECK") && part.kind == kConstraint &&
+           (link_of(part.parent, from_) != nullptr ||
+            !descendants(part.parent, from_, links).empty());
   }
 
-  void rename_parts(const std::string& table) {
-    const Links links(from_);
-    // Renaming a check renames its copies, which is more than is tracked here.
-    const bool shares_checks =
-        link_of(table, from_) != nullptr || !descendants(table, from_, links).empty();
-    std::vector<std::string> ids;
-    for (const Object* part : links.children(table)) {
-      if ((part->kind == kIndex || part->kind == kConstraint) && to_.find(part->id()) == nullptr &&
-          !(shares_checks && part->spec[kDefinition].starts_with("CHECK"))) {
-        ids.push_back(part->id());
-      }
-    }
-    for (const std::string& id : ids) {
-      const Object part = from_.at(id);
-      if (const Object* wanted = successor_of(part)) {
-        const std::string prefix = schema_of(name_of(table)) + '.';
-        const std::string before = last_part(part.name);
-        const std::string after = last_part(wanted->name);
-        record("rename_" + part.kind, part.kind, part.name, wanted->name,
-               part.kind == kIndex
-                   ? fmt::format("ALTER INDEX {}{} RENAME TO {}", prefix, before, after)
-                   : fmt::format("ALTER TABLE {} RENAME CONSTRAINT {} TO {}", holder_of(part),
-                                 before, after));
-        apply({{id, wanted->name}}, [&](const Object& user, const std::string& sql) {
-          return has(user.needs, id) && sql == prefix + before ? prefix + after : sql;
-        });
-      }
-    }
+  static std::string renaming(const Object& part, const std::string& name) {
+    return part.kind == kIndex
+               ? fmt::format("ALTER INDEX {} RENAME TO {}", qualified(part.name), name)
+               : fmt::format("ALTER {} {} RENAME CONSTRAINT {} TO {}",
+                             part.kind == kConstraint ? "TABLE" : "DOMAIN", holder_of(part),
+                             last_part(part.name), name);
   }
 
   Snapshot& from_;
@@ -271,12 +306,22 @@ class Renamer {
 std::vector<Operation> apply_renames(Snapshot& from, const Snapshot& to,
                                      const std::vector<Rename>& renames) {
   Renamer renamer(from, to);
+  std::vector<Rename> parts;
   for (const Rename& rename : renames) {
     if (rename.kind == kTable) {
       renamer.rename_table(rename.from, rename.to);
-    } else {
+    } else if (rename.kind == kColumn) {
       renamer.rename_column(rename.from, rename.to);
+    } else if (rename.kind == kEnumLabel) {
+      renamer.rename_label(rename);
+    } else if (is_type(rename.kind) || rename.kind == kSequence) {
+      renamer.rename_whole(rename);
+    } else {
+      parts.push_back(rename);
     }
+  }
+  if (!parts.empty()) {
+    renamer.rename_parts(parts);
   }
   return renamer.finish();
 }

@@ -6,8 +6,8 @@
 
 namespace lockstep::schema::postgres {
 
-// Engine::rename. Indexes, constraints and sequences that were named after a renamed table or
-// column are renamed along with it.
+// Engine::rename. Sequences that were named after a renamed table or column are renamed along with
+// it.
 std::vector<Operation> apply_renames(Snapshot& from, const Snapshot& to,
                                      const std::vector<Rename>& renames);
 

@@ -4,9 +4,11 @@
 
 #include "engines/postgres/schema/catalog.h"
 #include "engines/postgres/schema/handler.h"
+#include "engines/postgres/schema/lint/witness.h"
 #include "engines/postgres/schema/loans.h"
 #include "engines/postgres/schema/scratch_database.h"
 #include "engines/postgres/schema/statements.h"
+#include "schema/states/rejections.h"
 
 namespace lockstep::schema::postgres {
 namespace {
@@ -41,6 +43,23 @@ Error describe_failure(const Statement& statement, const Result& failure) {
   return failure.error().within(place);
 }
 
+// What pg_dump 17 and later write, which older servers do not know and no schema needs.
+bool is_of_a_newer_dump(const Statement& statement) {
+  return starts_with_any(
+      statement, {"SET transaction_timeout", "SELECT * FROM pg_catalog . pg_restore_relation_stats",
+                  "SELECT * FROM pg_catalog . pg_restore_attribute_stats"});
+}
+
+// The name that CREATE SCHEMA is given; empty for any other statement.
+std::string schema_created_by(const Statement& statement) {
+  if (!statement.starts_with("CREATE SCHEMA")) {
+    return "";
+  }
+  const Tokens tokens = tokenize(statement.text);
+  const size_t at = statement.starts_with("CREATE SCHEMA IF NOT EXISTS") ? 5 : 2;
+  return at < tokens.size() ? unquote(tokens[at].text) : "";
+}
+
 class ServerScratch : public Scratch {
  public:
   explicit ServerScratch(const ScratchOptions& options) : options_(options) {}
@@ -51,11 +70,30 @@ class ServerScratch : public Scratch {
     }
     database_->renew();
     has_foreign_tables_ = false;
+    creates_default_schema_ = false;
+    rejected_.clear();
   }
 
   void run(const std::vector<SqlFile>& files) override { run_checked(check(files), nullptr); }
 
-  Snapshot read() override { return read_catalog(*database_->connect()); }
+  Snapshot read() override {
+    Snapshot snapshot = read_catalog(*database_->connect());
+    snapshot.surroundings = {};
+    if (database_->default_schema().empty()) {
+      snapshot.settings.erase(kDefaultSchema);
+    } else if (!creates_default_schema_) {
+      snapshot.settings.set(kScope, std::string(kDefaultSchema));
+    }
+    return snapshot;
+  }
+
+  std::unique_ptr<lint::Witness> watch() override {
+    return open_witness(*database_, [this](Client& client, const SqlFile& file) {
+      for (const Statement& statement : check({&file, 1})) {
+        run_one(client, statement, nullptr);
+      }
+    });
+  }
 
   Snapshot load(const Declaration& declaration) override {
     const std::vector<Statement> statements = check(declaration.files);
@@ -65,12 +103,18 @@ class ServerScratch : public Scratch {
     const std::vector<std::string> defaults = set_python_defaults(declaration.python_defaults);
     Snapshot snapshot = read();
     snapshot.from_models = declaration.from_models;
+    snapshot.unmodelled.insert(snapshot.unmodelled.end(), rejected_.begin(), rejected_.end());
+    std::ranges::sort(snapshot.unmodelled);
     snapshot.settings.set("loaded_by", snapshot.settings[kOwner]);
     for (const std::string& id :
          declaration.python_defaults_are_optional ? defaults : std::vector<std::string>()) {
       if (const auto found = snapshot.objects.find(id); found != snapshot.objects.end()) {
         found->second.optional = true;
       }
+    }
+    mark_stated(declaration.stated, snapshot);
+    if (declaration.from_models) {
+      mark_unnamed(statements, snapshot);
     }
     forget_unstated_versions(statements, snapshot);
     loans.restore(snapshot);
@@ -81,13 +125,14 @@ class ServerScratch : public Scratch {
   }
 
  private:
-  std::vector<Statement> check(const std::vector<SqlFile>& files) const {
+  std::vector<Statement> check(std::span<const SqlFile> files) const {
     std::vector<Statement> statements;
     for (const SqlFile& file : files) {
       for (const Statement& statement : split_statements(file)) {
         require_contained(statements.emplace_back(statement), options_.location.has_value());
       }
     }
+    std::erase_if(statements, is_of_a_newer_dump);
     return statements;
   }
 
@@ -99,7 +144,8 @@ class ServerScratch : public Scratch {
       if (!client) {
         client = database_->connect();
       }
-      run_one(*client, statements[i], loans);
+      loans == nullptr ? run_one(*client, statements[i], loans)
+                       : run_model(*client, statements[i], *loans);
       if (i + 1 < statements.size() &&
           (loans != nullptr || statements[i + 1].file == statements[i].file)) {
         continue;
@@ -112,12 +158,47 @@ class ServerScratch : public Scratch {
     }
   }
 
+  void run_model(Client& client, const Statement& statement, Loans& loans) {
+    const Attempt attempt = [&](const std::string& sql) {
+      const SqlFile part{statement.file->name, sql};
+      run_one(client, sql == statement.text ? statement : Statement{&part, part.text}, &loans);
+    };
+    create_or_reject(std::string(statement.text), kRules, attempt, rejected_);
+  }
+
+  // An extension belongs to the whole database. It goes to another default schema only if the peer
+  // has it there, since every tenant must find it.
+  std::string text_to_run(Client& client, const Statement& statement) const {
+    const std::string name = extension_of(statement);
+    if (name.empty() || database_->default_schema().empty() || !statement.starts_with("CREATE") ||
+        statement.mentions("SCHEMA")) {
+      return std::string(statement.text);
+    }
+    constexpr const char* kFitsPublic = R"(SELECT FROM pg_catalog.pg_available_extension_versions
+      WHERE name = $1 AND schema IS NULL AND 'public' = ANY (current_schemas(false)))";
+    bool is_shared = client.query(kFitsPublic, {name}).rows() > 0;
+    for (const std::string& spelling : {name, quote_name(name)}) {
+      const Object* known =
+          options_.peer == nullptr ? nullptr : options_.peer->find(make_id(kExtension, spelling));
+      is_shared = is_shared && (known == nullptr || known->spec["schema"] == kPublic);
+    }
+    return is_shared ? fmt::format("{}\nSCHEMA {}", statement.text, kPublic)
+                     : std::string(statement.text);
+  }
+
   void run_one(Client& client, const Statement& statement, Loans* loans) {
     // Rows are no part of a schema, and those of a foreign table would land on a real server.
     has_foreign_tables_ = has_foreign_tables_ || statement.starts_with("CREATE FOREIGN TABLE");
     if (has_foreign_tables_ &&
         starts_with_any(statement, {"INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "WITH"})) {
       return;
+    }
+    if (!database_->default_schema().empty() &&
+        schema_created_by(statement) == unquote(database_->default_schema())) {
+      creates_default_schema_ = true;
+      if (!statement.mentions("TABLE") && !statement.mentions("VIEW")) {
+        return;  // Scratch has made it already.
+      }
     }
     // A savepoint lets a statement have a second try inside the file's own transaction.
     const bool is_guarded =
@@ -128,7 +209,7 @@ class ServerScratch : public Scratch {
       client.execute("SAVEPOINT lockstep");
     }
     while (true) {
-      const std::vector<Result> results = client.try_execute(std::string(statement.text));
+      const std::vector<Result> results = client.try_execute(text_to_run(client, statement));
       if (results.empty() || !results.back().failed()) {
         break;
       }
@@ -179,6 +260,39 @@ class ServerScratch : public Scratch {
     return ids;
   }
 
+  void mark_stated(const std::vector<Stated>& stated, Snapshot& snapshot) const {
+    const auto client = stated.empty() ? nullptr : database_->connect();
+    for (const Stated& each : stated) {
+      const Result found =
+          client->query(R"(SELECT (pg_identify_object(1259, c.oid, coalesce(attnum, 0))).identity
+          FROM pg_class c LEFT JOIN pg_attribute ON attrelid = c.oid AND attname = $2 WHERE c.oid = to_regclass($1))",
+                        {each.table, each.column});
+      const std::string id = make_id(each.column.empty() ? kTable : kColumn,
+                                     found.rows() == 1 ? for_display(found.view(0, 0)) : "");
+      if (const auto object = snapshot.objects.find(id); object != snapshot.objects.end()) {
+        object->second.spec.set(kStated, each.attributes);
+      }
+    }
+  }
+
+  static void mark_unnamed(const std::vector<Statement>& statements, Snapshot& snapshot) {
+    std::set<std::string> names;
+    for (const Statement& statement : statements) {
+      const Tokens tokens = tokenize(statement.text);
+      for (size_t i = 1; i < tokens.size(); ++i) {
+        if (tokens[i - 1].is("CONSTRAINT")) {
+          names.insert(to_lower(tokens[i].value()));
+        }
+      }
+    }
+    for (auto& [id, object] : snapshot.objects) {
+      if (object.kind == kConstraint &&
+          !names.contains(to_lower(unquote(last_part(object.name))))) {
+        object.spec.set(kUnnamed, "true");
+      }
+    }
+  }
+
   // The version that scratch happens to have is not what the author asked for.
   static void forget_unstated_versions(const std::vector<Statement>& statements,
                                        Snapshot& snapshot) {
@@ -201,7 +315,9 @@ class ServerScratch : public Scratch {
   std::optional<ScratchDatabase> database_;  // Started once there is something valid to run.
   Snapshot earlier_;                         // SQL files that stand in for a peer.
 
+  std::vector<Unmodelled> rejected_;
   bool has_foreign_tables_ = false;
+  bool creates_default_schema_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "base/output.h"
 #include "engines/postgres/schema/handler.h"
+#include "engines/postgres/schema/tokens.h"
 
 namespace lockstep::schema::postgres {
 namespace {
@@ -33,6 +34,11 @@ ScratchDatabase::ScratchDatabase(const ScratchOptions& options, std::vector<Noti
     : session_(options.session), notices_(notices) {
   if (options.peer != nullptr) {
     likeness_ = options.peer->settings;
+  }
+  if (const std::string& asked = session_.default_schema;
+      !asked.empty() && options.peer == nullptr && asked != kPublic) {
+    likeness_.set(kDefaultSchema, quote_name(asked));
+    likeness_.set(kSearchPathSetting, fmt::format("{}, {}", quote_name(asked), kPublic));
   }
   if (options.location) {
     location_ = *options.location;
@@ -99,6 +105,12 @@ void ScratchDatabase::renew() {
                         or_else(likeness_["locale"], likeness_["collation"]))});
     }
   }
+  if (likeness_.has(kSearchPathSetting)) {
+    admin.execute(fmt::format("ALTER DATABASE {} SET search_path = {}", name_, search_path()));
+  }
+  if (!default_schema().empty()) {
+    connect()->execute("CREATE SCHEMA " + quote_name(unquote(default_schema())));
+  }
   const std::string version = std::to_string(admin.server_version() / 10000);
   if (likeness_.has("version") && likeness_["version"] != version) {
     note({"SCRATCH_VERSION_DIFFERS",
@@ -107,6 +119,14 @@ void ScratchDatabase::renew() {
               "set LOCKSTEP_POSTGRES_BIN or give --scratch URL",
               likeness_["version"], version)});
   }
+}
+
+// It may come from a snapshot, whose text must not become SQL.
+std::string ScratchDatabase::search_path() const {
+  std::vector<std::string> names = split_list(likeness_[kSearchPathSetting]);
+  std::ranges::transform(names, names.begin(),
+                         [](const std::string& name) { return quote_name(unquote(name)); });
+  return join(names, ", ");
 }
 
 void ScratchDatabase::note(Notice notice) {
@@ -128,6 +148,9 @@ std::unique_ptr<Client> ScratchDatabase::connect() const {
                      "connect to the server itself, not to a pooler");
   }
   client->claim_session();
+  if (likeness_.has(kSearchPathSetting)) {
+    client->execute("SET search_path = " + search_path());  // The role or the URL may set another.
+  }
   return client;
 }
 

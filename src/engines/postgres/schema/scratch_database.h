@@ -24,6 +24,9 @@ class ScratchDatabase {
 
   std::unique_ptr<lockstep::postgres::Client> connect() const;
 
+  // Empty where that is public.
+  const std::string& default_schema() const { return likeness_[kDefaultSchema]; }
+
   bool is_private() const { return server_ != nullptr; }
 
   // Creates the role or tablespace whose absence `failure` reports, if the server is private.
@@ -32,6 +35,7 @@ class ScratchDatabase {
  private:
   lockstep::postgres::Client administer(const SessionOptions& session) const;
   void drop(lockstep::postgres::Client& admin);
+  std::string search_path() const;
   void note(Notice notice);
 
   SessionOptions session_;

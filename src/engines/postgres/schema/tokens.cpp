@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <array>
 #include "base/error.h"
 
 namespace lockstep::schema::postgres {
@@ -33,13 +34,24 @@ size_t line_comment_size(std::string_view text) {
   return text.starts_with("--") ? std::min(text.size(), text.find_first_of("\r\n")) : 0;
 }
 
+// Those that only steer psql's own messages. After a backslash, more may follow on the line.
+bool is_harmless(std::string_view line) {
+  const std::string words = replace_all(trim(line), "\t", " ") + ' ';
+  const auto starts = [&](const char* start) { return words.starts_with(start); };
+  return !contains(line, "\\") &&
+         std::ranges::any_of(std::array{"restrict ", "unrestrict ", "echo ", "timing ", "pset ",
+                                        "set ON_ERROR_STOP ", "unset ON_ERROR_STOP ", "set ECHO ",
+                                        "set QUIET ", "set VERBOSITY "},
+                             starts);
+}
+
 bool take_psql_command(const Token& token, bool is_first, Lexer& lexer) {
   if (!token.is("\\")) {
     return false;
   }
   const std::string_view line = lexer.take_line();
   const std::string_view command = line.substr(0, line.find_first_of(" \t\r"));
-  if (!is_first || (command != "restrict" && command != "unrestrict")) {
+  if (!is_first || !is_harmless(line)) {
     throw make_error("STATEMENT_REFUSED", "{}: \\{} is a command of psql, not SQL; remove it{}",
                      lexer.place(token), command,
                      command.starts_with('i') ? ", and give the folder of files instead" : "");

@@ -4,8 +4,8 @@
 
 namespace lockstep::schema::postgres {
 
-// They hold for the syntax of every version. Of psql's own commands, \restrict and \unrestrict are
-// skipped and any other is refused.
+// They hold for the syntax of every version. Of psql's own commands, the harmless ones
+// are skipped and any other is refused.
 extern const LexicalRules kRules;
 
 inline Tokens tokenize(std::string_view sql) { return tokenize(sql, kRules); }

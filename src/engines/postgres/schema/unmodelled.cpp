@@ -5,6 +5,7 @@
 namespace lockstep::schema::postgres {
 namespace {
 
+// Kinds that have a handler are here too, since older snapshots hold them in this form.
 // Each gives the catalog, the oid and what can be seen of the definition. The options of user
 // mappings and subscriptions are left out, and those of servers digested: they hold passwords.
 constexpr const char* kWholeObjects = R"(

@@ -111,11 +111,22 @@ Spec constraint_spec(const Object& constraint, const Snapshot& state) {
   return spec;
 }
 
+// Where a column has an affinity, '0' and 0 are stored alike.
+std::string unquoted_integer(const std::string& form, const std::string& type) {
+  const std::string digits = replace_all(form, "'", "");
+  const std::optional<int64_t> number = parse_integer(digits);
+  const bool converts = !type.empty() && type != "any" && !contains(type, "blob");
+  return converts && number && std::to_string(*number) == digits && form == enclose(digits, '\'')
+             ? digits
+             : form;
+}
+
 Spec column_spec(const Object& column, const Snapshot& state) {
   Spec spec;
   for (const auto& [name, value] : column.spec) {
     spec.set(name, name == kDefault ? default_form(value, state) : words(tokenize(value), state));
   }
+  spec.set(kDefault, unquoted_integer(spec[kDefault], spec[kType]));
   if (spec[kGenerated].ends_with(" virtual")) {
     spec.set(kGenerated, spec[kGenerated].substr(0, spec[kGenerated].rfind(' ')));
   }

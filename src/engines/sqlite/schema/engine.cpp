@@ -9,6 +9,7 @@
 #include "engines/sqlite/schema/tables.h"
 #include "engines/sqlite/schema/virtual_tables.h"
 #include "schema/ddl/script.h"
+#include "schema/states/rejections.h"
 
 namespace lockstep::schema::sqlite {
 namespace {
@@ -32,6 +33,44 @@ Operation rename_operation(const Rename& rename) {
                                      quoted_name(tokenize(rename.to).front().text),
                                      quoted_name(rename.from), quoted_name(rename.to))};
   return operation;
+}
+
+// Whether the columns that it refers to are a key of their table, if it names them.
+bool refers_to_a_key(const Object& constraint, const Snapshot& state) {
+  const Tokens tokens = tokenize(constraint.spec[ddl::kDefinition]);
+  ddl::Cursor cursor(tokens);
+  const Object* table = cursor.sees("FOREIGN") && cursor.skip_past("REFERENCES")
+                            ? state.find(make_id(kTable, ddl::display(cursor.take_value())))
+                            : nullptr;
+  const std::vector<std::string> columns = ddl::names_in(cursor.take_inside());
+  if (table == nullptr || columns.empty()) {
+    return true;
+  }
+  across::TableOutline outline = engine().outline(*table, state, Links(state));
+  outline.unique_keys.push_back(outline.primary_key);
+  return std::ranges::any_of(outline.unique_keys, [&](const across::Key& key) {
+    return std::ranges::is_permutation(key, columns, equal_ignoring_case);
+  });
+}
+
+// SQLite creates such a foreign key without a word, and then fails the check that ends a rebuild.
+void reject_mismatched_keys(Snapshot& models, const Snapshot& database) {
+  std::vector<std::string> ids;
+  for (const auto& [id, object] : models.objects) {
+    if (object.kind == kConstraint && database.find(id) == nullptr &&
+        database.find(object.parent) != nullptr && !refers_to_a_key(object, models)) {
+      const std::string& sql = object.spec[ddl::kDefinition];
+      models.unmodelled.push_back(
+          {std::string(kRejected) + object.kind,
+           fmt::format("{}.{}", name_of(object.parent), sql.substr(0, sql.find(')') + 1)),
+           "foreign key mismatch: the columns that it refers to are not unique\n" + sql});
+      ids.push_back(id);
+    }
+  }
+  for (const std::string& id : ids) {
+    models.objects.erase(id);
+  }
+  std::ranges::sort(models.unmodelled);
 }
 
 class SqliteEngine : public Engine {
@@ -59,6 +98,9 @@ class SqliteEngine : public Engine {
   void reconcile(Snapshot& from, Snapshot& to) const override {
     ddl::reconcile(*this, from, to,
                    {kTable, kColumn, kVirtualTable, ddl::kIndex, ddl::kView, ddl::kTrigger});
+    if (to.from_models && !from.from_models) {
+      reject_mismatched_keys(to, from);
+    }
   }
 
   // A rename rewrites every definition that holds the name, so SQLite itself does it on a copy.

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 #include "engines/sqlite/schema/catalog.h"
+#include "engines/sqlite/schema/engine.h"
+#include "schema/lint/snapshot_witness.h"
+#include "schema/states/rejections.h"
 
 namespace lockstep::schema::sqlite {
 namespace {
@@ -45,6 +48,26 @@ bool is_internal(Cursor statement) {
          to_lower(statement.take_value()).starts_with("sqlite_");
 }
 
+// A writer has the whole database to itself.
+class MemoryWitness : public lint::SnapshotWitness {
+ public:
+  explicit MemoryWitness(Scratch& scratch)
+      : SnapshotWitness(engine(), scratch, kRules), scratch_(scratch) {}
+
+ private:
+  lint::Findings execute(const SqlFile& statement, Span tokens, const std::string& table) override {
+    scratch_.run({statement});
+    if (table.empty() || !tokens[0].is("CREATE")) {
+      return {};
+    }
+    return {{lint::kLongLock, table,
+             fmt::format("scans {} while it blocks every writer of the database", table),
+             "run it when writers can wait, and accept this"}};
+  }
+
+  Scratch& scratch_;
+};
+
 class MemoryScratch : public Scratch {
  public:
   explicit MemoryScratch(SessionOptions session) : session_(std::move(session)) {}
@@ -80,10 +103,15 @@ class MemoryScratch : public Scratch {
     return read_catalog(*client_);
   }
 
+  std::unique_ptr<lint::Witness> watch() override { return std::make_unique<MemoryWitness>(*this); }
+
   Snapshot load(const Declaration& declaration) override {
     reset();
-    run(declaration.files);
+    std::vector<Unmodelled> rejected;
+    declaration.from_models ? create_models(declaration.files, rejected) : run(declaration.files);
     Snapshot snapshot = read();
+    std::ranges::copy(rejected, std::back_inserter(snapshot.unmodelled));
+    std::ranges::sort(snapshot.unmodelled);
     snapshot.from_models = declaration.from_models;
     for (const PythonDefault& each : declaration.python_defaults) {
       const auto column =
@@ -98,6 +126,15 @@ class MemoryScratch : public Scratch {
   }
 
  private:
+  void create_models(const std::vector<SqlFile>& files, std::vector<Unmodelled>& rejected) {
+    for (const SqlFile& file : files) {
+      const Attempt attempt = [&](const std::string& sql) { run({{file.name, sql}}); };
+      for (const std::string_view sql : split_statements(file.name, file.text, kRules)) {
+        create_or_reject(std::string(sql), kRules, attempt, rejected);
+      }
+    }
+  }
+
   SessionOptions session_;
   std::optional<Client> client_;
 };

@@ -22,6 +22,8 @@ class Additions:
         # Statements right after the table or view is created, and after everything is.
         self.after: dict[sa.Table, list[str]] = defaultdict(list)
         self.last: dict[sa.Table, list[str]] = defaultdict(list)
+        # A table, a column or "", and what is to be compared even if it has the server's default.
+        self.stated: list[tuple[str, str, str]] = []
 
     def quote(self, name: str) -> str:
         return str(self.dialect.identifier_preparer.quote(name))

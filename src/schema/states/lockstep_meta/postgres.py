@@ -32,6 +32,15 @@ POLICY = {
     "roles": NAMES,
     "permissive": FLAG,
 }
+# By the names that a snapshot has for them.
+STATED = {
+    "pg_fillfactor": "options",
+    "pg_storage_params": "options",
+    "pg_tablespace": "tablespace",
+    "pg_rls": "row_security",
+    "pg_rls_force": "force_row_security",
+    "pg_policies": "policy",
+}
 ROLE_KEYWORDS = ("PUBLIC", "CURRENT_USER", "CURRENT_ROLE", "SESSION_USER")
 
 
@@ -212,6 +221,8 @@ def apply_column(column: Any, field: Fields, out: Additions) -> None:
         out.after[column.table].append(f"{alter} STORAGE {storage}")
     if compression := field.choice("compression", ("PGLZ", "LZ4", "DEFAULT")):
         out.after[column.table].append(f"{alter} COMPRESSION {compression}")
+    if names := [name for name in ("storage", "compression") if field.has(name)]:
+        out.stated.append((out.name_of(column.table), column.name, " ".join(names)))
 
 
 def apply_family(table: sa.Table, meta: Fields, out: Additions) -> None:
@@ -254,6 +265,8 @@ def apply_table(model: Model, out: Additions) -> None:
     out.last_options[table] += storage_clauses(meta, out)
     apply_family(table, meta, out)
     apply_security(table, meta, out)
+    if names := [own for name, own in STATED.items() if meta[name] is not None]:
+        out.stated.append((out.name_of(table), "", " ".join(names)))
 
 
 def view_clauses(meta: Fields, out: Additions) -> list[str]:

@@ -4,6 +4,7 @@
 
 #include "engines/postgres/schema/annotations.h"
 #include "engines/postgres/schema/catalog.h"
+#include "engines/postgres/schema/expression.h"
 #include "engines/postgres/schema/handlers/parts.h"
 #include "engines/postgres/schema/hierarchy.h"
 #include "engines/postgres/schema/online.h"
@@ -48,6 +49,10 @@ class ConstraintHandler : public Handler {
                                "tablespace"},
                  .unmanaged = {"clustered", "index_comment", "options", "replica_identity",
                                "tablespace"}}) {}
+
+  std::string likeness(const Object& part, const Snapshot& /*state*/) const override {
+    return part.spec.has(kUnproven) ? "" : canonical_sql(part.spec[kDefinition]);
+  }
 
   void tidy(Object& object, int /*version*/) const override {
     constexpr std::string_view kSuffix = " NOT VALID";

@@ -14,7 +14,7 @@ namespace {
 class DefaultHandler : public Handler {
  public:
   DefaultHandler(std::string_view kind, Phase phase)
-      : Handler({.kind = kind, .phase = phase, .alterable = {"definition"}}) {}
+      : Handler({.kind = kind, .phase = phase, .is_property = true, .alterable = {"definition"}}) {}
 
   Spec canonicalize(const Object& object, const Snapshot& state) const override {
     return {{"definition",

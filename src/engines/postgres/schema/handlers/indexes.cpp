@@ -37,6 +37,12 @@ class IndexHandler : public Handler {
                        index_settings_sql());
   }
 
+  std::string likeness(const Object& part, const Snapshot& /*state*/) const override {
+    return part.spec.has("invalid") || part.spec.has(kUnproven) || has_interim_name(part)
+               ? ""
+               : part.spec["unique"] + canonical_sql(part.spec[kDefinition]);
+  }
+
   // Keeps what follows the names.
   void tidy(Object& object, int /*version*/) const override {
     const std::string statement = object.spec[kDefinition];

@@ -23,7 +23,8 @@ class LinkHandler : public Handler {
       : Handler({.kind = kind,
                  .phase = kAttach,
                  .drop_phase = kDetach,
-                 .declarable = kind != kTableType}) {}
+                 .declarable = kind != kTableType,
+                 .is_property = true}) {}
 
  protected:
   // PostgreSQL checks that the table has all that it is going to inherit.

@@ -1,8 +1,9 @@
-// Schemas, extensions and default privileges.
+// Schemas, extensions with the privileges on their objects, and default privileges.
 
 #include <algorithm>
 
 #include "engines/postgres/schema/annotations.h"
+#include "engines/postgres/schema/tokens.h"
 
 namespace lockstep::schema::postgres {
 namespace {
@@ -49,12 +50,12 @@ class ExtensionHandler : public Handler {
                  .phase = kExtensions,
                  .drop_phase = kDropTypes,
                  .declarable = false,
-                 .uncompared = {"pinned", "relocatable"}}) {}
+                 .uncompared = {"members", "pinned", "relocatable"}}) {}
 
   std::string extract(int /*version*/) const override {
     return R"(
       SELECT concat('3079/', e.oid), '', quote_ident(extname), extversion AS version,
-        extnamespace::regnamespace AS schema, extrelocatable AS relocatable,
+        extnamespace::regnamespace AS schema, extrelocatable AS relocatable, true AS members,
         extversion <> a.default_version AS pinned,
         nullif(obj_description(e.oid, 'pg_extension'), a.comment) AS comment
       FROM pg_extension e LEFT JOIN pg_available_extensions() a ON a.name = extname
@@ -108,6 +109,83 @@ class ExtensionHandler : public Handler {
   }
 };
 
+// An object of an extension, while its privileges are not those that the extension gave it.
+class ExtensionPrivilegesHandler : public Handler {
+ public:
+  ExtensionPrivilegesHandler()
+      : Handler({.kind = kExtensionPrivileges,
+                 .phase = kTriggers,
+                 .declarable = false,
+                 .is_property = true,
+                 .uncompared = {"defaults", "role"},
+                 .alterable = {"grants"}}) {}
+
+  std::string extract(int /*version*/) const override {
+    return fmt::format(R"(
+      SELECT concat('acl/', m.catalog, '/', m.oid), concat('3079/', refobjid),
+        regexp_replace(identity, '^public[.]', ''), what || ' ' || identity AS reference,
+        m.owner::regrole AS role, (SELECT {}) AS grants, (SELECT {}) AS defaults
+      FROM (SELECT 1259, oid, relowner, relacl, CASE relkind WHEN 'S' THEN 's' ELSE 'r' END,
+              CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END FROM pg_class WHERE oid >= 16384
+        UNION ALL SELECT 1255, oid, proowner, proacl, 'f', 'ROUTINE' FROM pg_proc WHERE oid >= 16384
+        UNION ALL SELECT 1247, oid, typowner, typacl, 'T', 'TYPE' FROM pg_type WHERE oid >= 16384
+        UNION ALL SELECT 2615, oid, nspowner, nspacl, 'n', 'SCHEMA' FROM pg_namespace
+      ) AS m (catalog, oid, owner, acl, code, what)
+      JOIN pg_depend ON classid = m.catalog AND objid = m.oid AND deptype = 'e'
+      LEFT JOIN pg_init_privs i ON classoid = m.catalog AND objoid = m.oid AND i.objsubid = 0,
+      coalesce(initprivs, acldefault(code::"char", m.owner)) AS given,
+      pg_identify_object(m.catalog, m.oid, 0)
+      WHERE acl IS NOT NULL AND NOT (acl @> given AND acl <@ given))",
+                       privileges_sql("acl", "m.owner"), privileges_sql("given", "m.owner"));
+  }
+
+  void tidy(Object& object, int version) const override {
+    const Privileges privileges = privileges_of(object, version);
+    for (const Attribute attribute : AttributeList{"grants", "defaults"}) {
+      object.spec.set(attribute, privileges.format(privileges.parse(object.spec[attribute])));
+    }
+  }
+
+  void create(const Object& to, Steps& steps) const override {
+    change(to, to.spec["defaults"], to.spec["grants"], steps.changes(),
+           steps.create(to, "set_privileges", kTriggers));
+  }
+
+  void drop(const Object& from, Steps& steps) const override {
+    change(from, from.spec["grants"], from.spec["defaults"], steps.changes(),
+           steps.drop(from, "set_privileges", kDropDependents));
+  }
+
+ private:
+  static Privileges privileges_of(const Object& object, int version) {
+    const std::string keyword(first_token(object.spec["reference"]).text);
+    return Privileges(keyword == "ROUTINE" ? Securable::routine : securable_named(keyword + 'S'),
+                      version)
+        .starting_empty();
+  }
+
+  void modify(const Object& from, const Object& to, Steps& steps) const override {
+    change(from, from.spec["grants"], to.spec["grants"], steps.changes(),
+           steps.alter(from, to, "set_privileges", kTriggers));
+  }
+
+  static void change(const Object& object, const std::string& before, const std::string& after,
+                     const Changes& changes, Step& step) {
+    const Privileges privileges = privileges_of(object, version_of(changes.from()));
+    const Object* extension = changes.from().find(object.parent);
+    const Privileges::Target target{
+        .object = object.spec["reference"],
+        .owner = extension != nullptr ? object.spec["role"] : "CURRENT_USER"};
+    const Grants revoked = without(privileges.parse(before), privileges.parse(after));
+    step.shows(or_else(before, "none"), or_else(after, "none")).operation.sql =
+        privileges.revoke(revoked, target);
+    std::ranges::move(
+        privileges.grant(without(privileges.parse(after), privileges.parse(before)), target),
+        std::back_inserter(step.operation.sql));
+    step.operation.takes_away = extension != nullptr && !revoked.empty();
+  }
+};
+
 class DefaultPrivilegesHandler : public Handler {
  public:
   DefaultPrivilegesHandler()
@@ -115,6 +193,7 @@ class DefaultPrivilegesHandler : public Handler {
                  .phase = kSetDefaultPrivileges,
                  .drop_phase = kSetDefaultPrivileges,
                  .declarable = false,
+                 .is_property = true,
                  .alterable = {"grants"}}) {}
 
   std::string extract(int /*version*/) const override {
@@ -181,6 +260,7 @@ class DefaultPrivilegesHandler : public Handler {
 void add_schema_handlers(Handlers& all) {
   all.push_back(std::make_unique<SchemaHandler>());
   all.push_back(std::make_unique<ExtensionHandler>());
+  all.push_back(std::make_unique<ExtensionPrivilegesHandler>());
   all.push_back(std::make_unique<DefaultPrivilegesHandler>());
 }
 

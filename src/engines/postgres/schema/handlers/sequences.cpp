@@ -48,12 +48,24 @@ std::string all_options(const Spec& spec) {
                      spec.has("cycle") ? "CYCLE" : "NO CYCLE");
 }
 
-int64_t top_of(const Spec& spec) {
-  const std::string& type = spec["as"];
-  const int64_t usual = type.empty()        ? std::numeric_limits<int64_t>::max()
-                        : type == "integer" ? std::numeric_limits<int32_t>::max()
-                                            : std::numeric_limits<int16_t>::max();
-  return parse_integer(spec["maxvalue"]).value_or(usual);
+// An identity has the type of its column.
+int64_t top_of_type(const Object& counter, const Snapshot& state) {
+  const std::string& type =
+      counter.kind == kIdentity ? state.at(counter.parent).spec[kType] : counter.spec["as"];
+  if (type == "smallint") {
+    return std::numeric_limits<int16_t>::max();
+  }
+  return type == "integer" ? std::numeric_limits<int32_t>::max()
+                           : std::numeric_limits<int64_t>::max();
+}
+
+int64_t top_of(const Object& counter, const Snapshot& state) {
+  return parse_integer(counter.spec["maxvalue"]).value_or(top_of_type(counter, state));
+}
+
+// A column cannot take a narrower type while its identity has the old bounds.
+bool precedes_its_column(const Object& from, const Object& to, const Changes& changes) {
+  return to.kind == kIdentity && top_of_type(to, changes.to()) < top_of_type(from, changes.from());
 }
 
 void change_sequence(const std::string& name, const Object& from, const Object& to, Steps& steps) {
@@ -62,14 +74,17 @@ void change_sequence(const std::string& name, const Object& from, const Object& 
   if (before == after) {
     return;
   }
-  Step& step = steps.alter(from, to, "alter_" + to.kind, kTypes);
+  const Changes& changes = steps.changes();
+  Step& step = precedes_its_column(from, to, changes)
+                   ? steps.add(to, "alter_identity", kTypes).signal(released(to.parent))
+                   : steps.alter(from, to, "alter_" + to.kind, kTypes);
   step.shows(or_else(std::string(trim(before)), "defaults"),
              or_else(std::string(trim(after)), "defaults"));
   const std::string alter =
       fmt::format("ALTER SEQUENCE {}{} {}", name,
                   from.spec["as"] == to.spec["as"] ? "" : " AS " + or_else(to.spec["as"], "bigint"),
                   all_options(to.spec));
-  if (top_of(to.spec) < top_of(from.spec)) {
+  if (top_of(to, changes.to()) < top_of(from, changes.from())) {
     step.risks({Hazard::may_fail});
   }
   if (origin_of(from.spec) == origin_of(to.spec) && from.spec["maxvalue"] == to.spec["maxvalue"]) {
@@ -81,7 +96,8 @@ void change_sequence(const std::string& name, const Object& from, const Object& 
   const std::string block = fmt::format(
       "BEGIN IF (SELECT last_value {0} {1} OR (NOT is_called AND last_value > {2}) FROM {3}) "
       "THEN {4} RESTART; ELSE {4}; END IF; END",
-      is_descending(to.spec) ? '>' : '<', origin_of(to.spec), top_of(to.spec), name, alter);
+      is_descending(to.spec) ? '>' : '<', origin_of(to.spec), top_of(to, changes.to()), name,
+      alter);
   step.sql("DO {}", text_or_null(block));
 }
 
@@ -180,7 +196,7 @@ class SequenceHandler : public Handler {
 
 class SequenceLinkHandler : public Handler {
  public:
-  SequenceLinkHandler() : Handler({.kind = kSequenceLink, .phase = kAttach}) {}
+  SequenceLinkHandler() : Handler({.kind = kSequenceLink, .phase = kAttach, .is_property = true}) {}
 
   std::string extract(int /*version*/) const override {
     return R"(
@@ -232,6 +248,7 @@ class IdentityHandler : public Handler {
       : Handler({.kind = kIdentity,
                  .phase = kColumns,
                  .securable = Securable::sequence,
+                 .is_property = true,
                  .alterable = {"cache", "cycle", "generated", "increment", "maxvalue", "minvalue",
                                "sequence", "start"}}) {}
 
@@ -293,7 +310,8 @@ class IdentityHandler : public Handler {
           .shows(from.spec["generated"], to.spec["generated"])
           .sql("{} SET GENERATED {}", altering(to), to.spec["generated"]);
     }
-    change_sequence(to.spec["sequence"], from, to, steps);
+    const Object& named = precedes_its_column(from, to, steps.changes()) ? from : to;
+    change_sequence(named.spec["sequence"], from, to, steps);
   }
 };
 

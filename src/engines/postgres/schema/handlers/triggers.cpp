@@ -1,4 +1,4 @@
-// Triggers, rules, policies and extended statistics: what hangs on a table and holds no data.
+// Triggers, event triggers, rules, policies and extended statistics. None holds data.
 
 #include <algorithm>
 
@@ -56,6 +56,50 @@ class FiringHandler : public Handler {
           .shows(or_else(from.spec["state"], "ENABLE"), state)
           .sql("ALTER TABLE {} {} {} {}", holder_of(to), state, traits().keyword,
                last_part(to.name))
+          .operation.takes_away = state == "DISABLE" && !from.name.empty();
+    }
+  }
+};
+
+// It goes first and comes last, so that it does not fire on the plan's own statements.
+class EventTriggerHandler : public Handler {
+ public:
+  EventTriggerHandler()
+      : Handler({.kind = kEventTrigger,
+                 .phase = kSetDefaultPrivileges,
+                 .drop_phase = kSaveRows,
+                 .declarable = false,
+                 .alterable = {"state"}}) {}
+
+  std::string extract(int /*version*/) const override {
+    return fmt::format(R"(
+      SELECT concat('3466/', oid), '', quote_ident(evtname), evtowner::regrole AS owner, {},
+        concat('ON ', evtevent, ' WHEN TAG IN (' || (SELECT string_agg(quote_literal(tag), ', '
+          ORDER BY tag COLLATE "C") FROM unnest(evttags) AS tag) || ')',
+          ' EXECUTE FUNCTION ', evtfoid::regprocedure) AS definition
+      FROM pg_event_trigger)",
+                       state_sql("evtenabled"));
+  }
+
+  std::string reference(const Object& object) const override {
+    return "EVENT TRIGGER " + object.name;
+  }
+
+  void create(const Object& to, Steps& steps) const override {
+    create_step(to, steps)
+        .shows("", for_display(to.spec[kDefinition]))
+        .sql("CREATE {} {}", reference(to), to.spec[kDefinition]);
+  }
+
+ private:
+  void furnish(const Object& to, Steps& steps) const override { modify({}, to, steps); }
+
+  void modify(const Object& from, const Object& to, Steps& steps) const override {
+    if (from.spec["state"] != to.spec["state"]) {
+      const std::string state = or_else(to.spec["state"], "ENABLE");
+      steps.follow(to, "set_event_trigger_state", kSetDefaultPrivileges)
+          .shows(or_else(from.spec["state"], "ENABLE"), state)
+          .sql("ALTER {} {}", reference(to), state)
           .operation.takes_away = state == "DISABLE" && !from.name.empty();
     }
   }
@@ -163,6 +207,7 @@ class StatisticsHandler : public Handler {
 void add_trigger_handlers(Handlers& all) {
   all.push_back(std::make_unique<FiringHandler>(kTrigger, "TRIGGER"));
   all.push_back(std::make_unique<FiringHandler>(kRule, "RULE"));
+  all.push_back(std::make_unique<EventTriggerHandler>());
   all.push_back(std::make_unique<PolicyHandler>());
   all.push_back(std::make_unique<StatisticsHandler>());
 }

@@ -11,6 +11,44 @@
 namespace lockstep::schema::postgres {
 namespace {
 
+// The views and routines that the body of a routine may name. Nothing records those.
+std::vector<std::string> named_in_body(const Object& routine, const Snapshot& state) {
+  std::set<std::string> words;
+  for (const Token& token : tokenize(replace_all(routine.spec[kDefinition], "$", " "),
+                                     LexicalRules{.string_quotes = ""})) {
+    words.insert(unquote(token.text));
+  }
+  std::vector<std::string> ids;
+  for (const std::string_view kind : {kFunction, kMaterializedView, kView}) {
+    const std::string prefix = make_id(kind, "");
+    for (auto at = state.objects.lower_bound(prefix);
+         at != state.objects.end() && at->first.starts_with(prefix); ++at) {
+      if (const std::string& name = at->second.name;
+          words.contains(unquote(last_part(name.substr(0, name.find('(')))))) {
+        ids.push_back(at->first);
+      }
+    }
+  }
+  return ids;
+}
+
+// All that a query may read, also through views and routines.
+std::set<std::string> inputs_of_view(const Object& view, const Snapshot& state) {
+  std::set<std::string> found;
+  for (std::vector<std::string> pending = view.needs; !pending.empty();) {
+    const Object* input = state.find(pending.back());
+    pending.pop_back();
+    if (input != nullptr && input->kind != kColumn && input->kind != kTable &&
+        found.insert(input->id()).second) {
+      pending.insert(pending.end(), input->needs.begin(), input->needs.end());
+      if (input->kind == kFunction) {
+        std::ranges::move(named_in_body(*input, state), std::back_inserter(pending));
+      }
+    }
+  }
+  return found;
+}
+
 class ViewHandler : public Handler {
  public:
   ViewHandler(std::string_view kind, std::string_view keyword)
@@ -60,20 +98,28 @@ class ViewHandler : public Handler {
         .shows("", for_display(to.spec[kDefinition]))
         .sql("CREATE {}{} AS\n{}{}", reference(to), storage_clauses(to), to.spec[kDefinition],
              is_stored ? "\nWITH NO DATA" : "");
-    // Filling runs functions, and nothing records what their bodies need: it comes at the end. A
-    // plain view passes the order on.
-    Step& fill =
-        steps.follow(to, "refresh_materialized_view", kRefresh).signal("filled " + to.id());
-    for (const std::string& need : to.needs) {
-      fill.wait_for("filled " + need);
-    }
     if (is_stored) {
-      fill.sql("REFRESH {}", reference(to));
-      fill.risks(on_rows(to.id(), steps.changes(), {Hazard::long_lock}));
+      fill(to, steps);
     }
   }
 
  private:
+  // Filling runs functions, which may need anything: it comes at the end. A body that only seems to
+  // name a view must not close a cycle.
+  void fill(const Object& to, Steps& steps) const {
+    const Snapshot& state = steps.changes().to();
+    Step& step =
+        steps.follow(to, "refresh_materialized_view", kRefresh).signal("filled " + to.id());
+    step.sql("REFRESH {}", reference(to))
+        .risks(on_rows(to.id(), steps.changes(), {Hazard::long_lock}));
+    for (const std::string& id : inputs_of_view(to, state)) {
+      if (kind_of(id) == kMaterializedView &&
+          (has(to.needs, id) || !inputs_of_view(state.at(id), state).contains(to.id()))) {
+        step.wait_for("filled " + id);
+      }
+    }
+  }
+
   // CREATE OR REPLACE can only add columns at the end.
   ChangeAction decide(const Object& from, const Object& to, const Attributes& /*changed*/,
                       const Changes& /*changes*/) const override {
@@ -103,6 +149,7 @@ class FieldHandler : public Handler {
                  .phase = kViews,
                  .securable = Securable::column,
                  .declarable = false,
+                 .is_property = true,
                  .expressions = {"default"},
                  .uncompared = {"usual_storage"},
                  .alterable = {"compression", "default", "options", "statistics", "storage"}}) {}

@@ -68,6 +68,7 @@ Draft::Draft(const Snapshot& peer, bool from_models)
   state_.settings.set("version", or_else(peer.settings["version"], "15"));
   state_.settings.set(kOwner, or_else(peer.settings[kOwner], "postgres"));
   state_.settings.set("loaded_by", state_.settings[kOwner]);
+  state_.settings.erase(kScope);
   const bool is_open = version_of(state_) < 15;
   state_.add({.kind = std::string(kSchema),
               .name = std::string(kPublic),
@@ -156,6 +157,8 @@ std::string Draft::name(const std::string& identifier) const {
 std::string Draft::name(Node range) const {
   require_known(!range["catalogname"] && range["relpersistence"].text() != "t",
                 "a temporary or remote name");
+  require_known(range["schemaname"] || !state_.settings.has(kSearchPathSetting),
+                "a name without a schema, on the other state's search path,");
   return name_in(name(or_else(range["schemaname"].text(), kPublic)), name(range["relname"].text()));
 }
 

@@ -3,6 +3,7 @@
 #include "base/cancellation.h"
 #include "engines/postgres/client.h"
 #include "engines/postgres/schema/offline/draft.h"
+#include "schema/lint/witness.h"
 
 namespace lockstep::schema::postgres::offline {
 namespace {
@@ -29,7 +30,9 @@ void create_extension(Draft& draft, Node statement) {
   if (!statement["if_not_exists"] || draft.find(kExtension, name) == nullptr) {
     draft.add({.kind = known->kind,
                .name = name,
-               .spec = {{"schema", schema}, {"relocatable", known->spec["relocatable"]}},
+               .spec = {{"schema", schema},
+                        {"relocatable", known->spec["relocatable"]},
+                        {"members", known->spec["members"]}},
                .needs = {draft.get(kSchema, schema).id()}});
   }
 }
@@ -125,6 +128,7 @@ class OfflineScratch : public Scratch {
   void reset() override { throw needs_server(); }
   void run(const std::vector<SqlFile>& /*files*/) override { throw needs_server(); }
   Snapshot read() override { throw needs_server(); }
+  std::unique_ptr<lint::Witness> watch() override { throw needs_server(); }
 
   Snapshot load(const Declaration& declaration) override {
     const Snapshot none;
@@ -191,6 +195,9 @@ class OfflineScratch : public Scratch {
 }  // namespace
 
 std::unique_ptr<Scratch> open(const ScratchOptions& options) {
+  if (options.peer == nullptr && !options.session.default_schema.empty()) {
+    throw make_error("INVALID_OPTION", "--default-schema takes a server; leave out --offline");
+  }
   return std::make_unique<OfflineScratch>(options);
 }
 

@@ -1,0 +1,6 @@
+CREATE TABLE t (n int);
+CREATE MATERIALIZED VIEW z_base AS SELECT n FROM t;
+CREATE VIEW y_plain AS SELECT n FROM z_base;
+CREATE FUNCTION inner_sum() RETURNS bigint LANGUAGE plpgsql AS $$BEGIN RETURN (SELECT sum(n) FROM public.y_plain); END$$;
+CREATE FUNCTION total() RETURNS bigint LANGUAGE sql AS 'SELECT public.inner_sum()';
+CREATE MATERIALIZED VIEW a_top AS SELECT total();

@@ -1,0 +1,11 @@
+CREATE TYPE mood AS ENUM ('low', 'mid', 'high');
+CREATE FUNCTION near(int, int) RETURNS boolean IMMUTABLE LANGUAGE sql AS 'SELECT abs($1 - $2) < 2';
+CREATE OPERATOR ~=~ (FUNCTION = near, LEFTARG = int, RIGHTARG = int);
+CREATE FUNCTION rank_of(mood) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT length($1::text)';
+CREATE CAST (mood AS int) WITH FUNCTION rank_of(mood);
+CREATE TEXT SEARCH DICTIONARY plain (TEMPLATE = simple, stopwords = english, accept = false);
+CREATE TEXT SEARCH CONFIGURATION notes (PARSER = default);
+ALTER TEXT SEARCH CONFIGURATION notes ADD MAPPING FOR asciiword, word WITH plain, simple;
+CREATE TABLE t (id int PRIMARY KEY, m mood, body text, CONSTRAINT small CHECK (NOT id ~=~ 100));
+CREATE INDEX by_words ON t USING gin (to_tsvector('notes', body));
+INSERT INTO t VALUES (1, 'low', 'the pears');

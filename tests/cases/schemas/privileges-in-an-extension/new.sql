@@ -1,0 +1,6 @@
+CREATE EXTENSION pg_buffercache;
+CREATE EXTENSION citext;
+CREATE EXTENSION pgcrypto;
+REVOKE SELECT ON pg_buffercache FROM pg_monitor;
+REVOKE EXECUTE ON FUNCTION citext_eq(citext, citext) FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION gen_salt(text) FROM PUBLIC;

@@ -1,0 +1,12 @@
+CREATE TABLE a (id int PRIMARY KEY, n bigint, note varchar(9));
+CREATE TABLE b (id int PRIMARY KEY);
+CREATE SCHEMA s;
+CREATE PUBLICATION feed FOR TABLE a (id, n) WHERE (n > 0), b WITH (publish = 'insert, truncate');
+CREATE PUBLICATION by_schema FOR TABLES IN SCHEMA s;
+CREATE PUBLICATION widened FOR ALL TABLES;
+CREATE FUNCTION note_ddl() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
+CREATE FUNCTION forbid() RETURNS event_trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'no'; END$$;
+CREATE EVENT TRIGGER noting ON ddl_command_end WHEN TAG IN ('ALTER TABLE', 'DROP TABLE') EXECUTE FUNCTION note_ddl();
+CREATE EVENT TRIGGER paused ON sql_drop EXECUTE FUNCTION note_ddl();
+ALTER EVENT TRIGGER paused DISABLE;
+CREATE EVENT TRIGGER frozen ON table_rewrite EXECUTE FUNCTION forbid();

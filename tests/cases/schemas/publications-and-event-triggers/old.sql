@@ -1,0 +1,11 @@
+CREATE TABLE a (id int PRIMARY KEY, n int, note varchar(9));
+CREATE TABLE b (id int PRIMARY KEY);
+CREATE TABLE gone (id int PRIMARY KEY);
+CREATE SCHEMA s;
+INSERT INTO a VALUES (1, 1, 'x'); INSERT INTO b VALUES (1); INSERT INTO gone VALUES (1);
+CREATE PUBLICATION feed FOR TABLE a (id, n) WHERE (n > 0), gone WITH (publish = 'insert');
+CREATE PUBLICATION retired FOR TABLE b;
+CREATE PUBLICATION widened FOR TABLE b;
+CREATE FUNCTION note_ddl() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
+CREATE EVENT TRIGGER noting ON ddl_command_end WHEN TAG IN ('ALTER TABLE', 'DROP TABLE') EXECUTE FUNCTION note_ddl();
+CREATE EVENT TRIGGER paused ON sql_drop EXECUTE FUNCTION note_ddl();

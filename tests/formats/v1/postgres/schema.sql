@@ -1,0 +1,11 @@
+CREATE EXTENSION citext;
+REVOKE EXECUTE ON FUNCTION citext_eq(citext, citext) FROM PUBLIC;
+CREATE TYPE mood AS ENUM ('low');
+CREATE CAST (mood AS name) WITH INOUT;
+CREATE OPERATOR ~=~ (FUNCTION = int4eq, LEFTARG = int, RIGHTARG = int);
+CREATE TEXT SEARCH CONFIGURATION notes (COPY = simple);
+CREATE TABLE t (id int PRIMARY KEY CHECK (id ~=~ id), body text);
+CREATE INDEX by_words ON t USING gin (to_tsvector('notes', body));
+CREATE PUBLICATION feed FOR TABLE t;
+CREATE FUNCTION note_ddl() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
+CREATE EVENT TRIGGER noting ON sql_drop EXECUTE FUNCTION note_ddl();

@@ -1,10 +1,10 @@
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/io/file.h>
+#include <arrow/memory_pool.h>
 #include <algorithm>
 #include <cstdlib>
 #include "arrow_module/formats.h"
 #include "arrow_module/results.h"
-#include <arrow/memory_pool.h>
 
 namespace lockstep::arrow_module {
 namespace {

@@ -1,3 +1,4 @@
+#include <arrow/memory_pool.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
@@ -8,7 +9,6 @@
 #include <numeric>
 #include "arrow_module/formats.h"
 #include "arrow_module/results.h"
-#include <arrow/memory_pool.h>
 
 namespace lockstep::arrow_module {
 namespace {

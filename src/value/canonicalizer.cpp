@@ -109,6 +109,13 @@ Value Canonicalizer::from_other_family(const Value& value) {
   return from_text(written_);
 }
 
+bool Canonicalizer::stands_for_null(std::string_view text) const {
+  return (text.empty() && form_.settings.empty_is_null) ||
+         (form_.settings.zero_date_is_null &&
+          (form_.family != Family::text || form_.may_spell_times) &&
+          shorten_irregular_date(text) == kZeroDate);
+}
+
 Value Canonicalizer::from_text(std::string_view text) {
   if (form_.strip_zeros && form_.family == Family::uuid && text.size() == 16) {
     return Value::of_bytes(Tag::uuid, text);
@@ -116,10 +123,7 @@ Value Canonicalizer::from_text(std::string_view text) {
   text = form_.strip_zeros ? trim_end(text, '\0') : text;
   text = form_.strip_padding ? trim_end(text, ' ') : text;
   text = form_.settings.trim_strings ? trim(text) : text;
-  if ((text.empty() && form_.settings.empty_is_null) ||
-      (form_.settings.zero_date_is_null &&
-       (form_.family != Family::text || form_.may_spell_times) &&
-       shorten_irregular_date(text) == kZeroDate)) {
+  if (stands_for_null(text)) {
     return {};
   }
   const Value unread = Value::of_text(text);

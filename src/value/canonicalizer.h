@@ -34,6 +34,7 @@ class Canonicalizer {
     return (unchanged_tags_ >> static_cast<unsigned>(tag) & 1U) != 0;
   }
   Value convert(const Value& value);
+  bool stands_for_null(std::string_view text) const;
   Value from_text(std::string_view text);
   Value from_other_family(const Value& value);
   Value read_untyped(std::string_view text);

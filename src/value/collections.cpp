@@ -67,9 +67,13 @@ std::string write_json_strings(const std::vector<std::string>& members) {
 std::optional<std::string> hstore_to_json(std::string_view text) {
   std::string json = "{";
   for (text = trim(text); !text.empty();) {
-    if ((json.size() > 1 && !take_hstore_mark(text, ",")) ||
-        !take_hstore_word(text, json += json.size() > 1 ? "," : "") ||
-        !take_hstore_mark(text, "=>") || !take_hstore_word(text, json += ':')) {
+    const bool is_first = json.size() == 1;
+    json += is_first ? "" : ",";
+    if ((!is_first && !take_hstore_mark(text, ",")) || !take_hstore_word(text, json)) {
+      return std::nullopt;
+    }
+    json += ':';
+    if (!take_hstore_mark(text, "=>") || !take_hstore_word(text, json)) {
       return std::nullopt;
     }
   }

@@ -287,8 +287,8 @@ bool Rehearsal::takes_geometry(const Column& column, const std::string& bytes) c
   }
   const std::string& type = definitions_.at(column.name).type;
   const Shape::Type shape = geometry->shape.type;
-  if (type != "geometry" && !equal_ignoring_case(type, shape_name(shape)) &&
-      !(type.ends_with("collection") && shape == Shape::collection)) {
+  const bool is_collection = type.ends_with("collection") && shape == Shape::collection;
+  if (type != "geometry" && !equal_ignoring_case(type, shape_name(shape)) && !is_collection) {
     return false;
   }
   const std::string wkb = to_hex(bytes.substr(sizeof geometry->srid));

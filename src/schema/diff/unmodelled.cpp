@@ -165,13 +165,14 @@ void compare_unmodelled(const Engine& engine, const Snapshot& from, const Snapsh
     if (!filter.includes(engine, name) || filter.excludes(engine, name)) {
       continue;
     }
-    if (kind.starts_with(kRejected) &&
-        (before == nullptr || after == nullptr || *before != *after)) {
-      plan.unmodelled.push_back({kind.substr(kRejected.size()), name, Status::rejected,
-                                 reason_of(after != nullptr ? *after : *before)});
-    } else if (before != nullptr && after != nullptr) {
-      plan.unmodelled.push_back({kind, name, *before == *after ? Status::same : Status::different});
-    } else if (is_half_read(engine, before != nullptr ? *before : *after, filter)) {
+    const Unmodelled& either = after != nullptr ? *after : *before;
+    const bool is_in_both = before != nullptr && after != nullptr;
+    if (is_in_both && *before == *after) {
+      plan.unmodelled.push_back({kind, name, Status::same});
+    } else if (kind.starts_with(kRejected)) {
+      plan.unmodelled.push_back(
+          {kind.substr(kRejected.size()), name, Status::rejected, reason_of(either)});
+    } else if (is_in_both || is_half_read(engine, either, filter)) {
       plan.unmodelled.push_back({kind, name, Status::different});
     } else if (from.from_models != to.from_models && (before == nullptr ? from : to).from_models) {
       plan.unmanaged.push_back({kind, name});

@@ -146,23 +146,28 @@ std::vector<Snapshot> StateReader::read(const std::vector<std::string>& states) 
   for (const Source source : {Source::sql, Source::models}) {
     for (size_t i = 0; i < states.size(); ++i) {
       if (sources[i] == source) {
-        const size_t prefix = states[i].starts_with(kModelsPrefix) ? kModelsPrefix.size() : 0;
-        const Declaration declaration = sources[i] == Source::sql
-                                            ? read_declared_sql(states[i])
-                                            : export_models(states[i].substr(prefix), engine,
-                                                            options_.models, options_.session.stop);
-        snapshots[i] = scratch(engine, peer).load(declaration);
-        if (peer != nullptr && options_.session.default_schema.empty() &&
-            misses_the_tables(snapshots[i], *peer)) {
-          engine.set_default_schema(*peer, std::string(engine.default_schema()));
-          scratch_.reset();
-          snapshots[i] = scratch(engine, peer).load(declaration);
-        }
-        snapshots[i].settings.set(kHistory, declaration.history_table);
+        snapshots[i] = load(states[i], engine, peer);
       }
     }
   }
   return snapshots;
+}
+
+Snapshot StateReader::load(const std::string& state, const Engine& engine, Snapshot* peer) {
+  const size_t prefix = state.starts_with(kModelsPrefix) ? kModelsPrefix.size() : 0;
+  const Declaration declaration =
+      source_of(state) == Source::sql
+          ? read_declared_sql(state)
+          : export_models(state.substr(prefix), engine, options_.models, options_.session.stop);
+  Snapshot snapshot = scratch(engine, peer).load(declaration);
+  if (peer != nullptr && options_.session.default_schema.empty() &&
+      misses_the_tables(snapshot, *peer)) {
+    engine.set_default_schema(*peer, std::string(engine.default_schema()));
+    scratch_.reset();
+    snapshot = scratch(engine, peer).load(declaration);
+  }
+  snapshot.settings.set(kHistory, declaration.history_table);
+  return snapshot;
 }
 
 const Engine& StateReader::engine_beside(const Snapshot* peer) const {

@@ -35,6 +35,7 @@ class StateReader {
   std::vector<Notice> notices() const;
 
  private:
+  Snapshot load(const std::string& state, const Engine& engine, Snapshot* peer);
   const Engine& engine_beside(const Snapshot* peer) const;
 
   StateOptions options_;

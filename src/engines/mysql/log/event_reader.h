@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ranges>
 #include <string_view>
 
 #include "base/error.h"
@@ -27,8 +28,8 @@ class EventReader {
   uint64_t little(size_t size) {
     uint64_t number = 0;
     const std::string_view bytes = take(size);
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
-      number = number << 8 | static_cast<unsigned char>(*byte);
+    for (const char byte : std::views::reverse(bytes)) {
+      number = number << 8 | static_cast<unsigned char>(byte);
     }
     return number;
   }

@@ -118,22 +118,22 @@ class AlgorithmWitness : public lint::SnapshotWitness {
   std::string run_gently(const std::string& sql, Span tokens) {
     const std::string algorithm = stated(tokens, "ALGORITHM");
     const std::string lock = stated(tokens, "LOCK");
-    std::string reason;
     if (!lock.empty() || algorithm == "INSTANT" || tokens[0].is("OPTIMIZE")) {
-      reason = lock.empty() || lock == "NONE" ? "" : "it asks for LOCK=" + lock;
-    } else if (algorithm.empty() && !refusal_of(with_option(sql, "ALGORITHM=INSTANT"))) {
-      return "";
-    } else if (const std::optional<std::string> refusal =
-                   refusal_of(with_option(sql, "LOCK=NONE"))) {
-      const size_t start = refusal->find("Reason: ");
-      reason = refusal->substr(
-          start == std::string::npos ? 0 : start + std::string_view("Reason: ").size());
-      reason.erase(std::min(reason.find(". Try "), reason.size()));
-    } else {
+      client_->execute(sql);
+      return lock.empty() || lock == "NONE" ? "" : "it asks for LOCK=" + lock;
+    }
+    const bool was_instant =
+        algorithm.empty() && !refusal_of(with_option(sql, "ALGORITHM=INSTANT"));
+    const std::optional<std::string> refusal =
+        was_instant ? std::nullopt : refusal_of(with_option(sql, "LOCK=NONE"));
+    if (!refusal) {
       return "";
     }
     client_->execute(sql);
-    return reason;
+    const size_t start = refusal->find("Reason: ");
+    const std::string reason = refusal->substr(
+        start == std::string::npos ? 0 : start + std::string_view("Reason: ").size());
+    return reason.substr(0, reason.find(". Try "));
   }
 
   std::optional<std::string> refusal_of(const std::string& sql) {

@@ -282,7 +282,10 @@ class LiveReplica : public testing::Test {
     const std::string highest = replica_.execute("SELECT max(k) + 20 FROM t");
     wait_until([&] { return primary_.execute("SELECT max(k) > " + highest + " FROM t") == "t"; });
     Process run(lockstep_command({"run", "--verbose", "--format=jsonl"}), work_.launch());
-    wait_until([&] { return run.err_so_far().find("ROLLBACK") != std::string::npos; });
+    wait_until([&] {
+      const std::string sent = run.err_so_far();
+      return sent.find("COPY") != sent.rfind("COPY");  // Both sides have their snapshots.
+    });
     run.signal(SIGSTOP);
     const std::string scanned = primary_.execute("SELECT max(k) + 5 FROM t");
     replica_.execute("ALTER SUBSCRIPTION s ENABLE");

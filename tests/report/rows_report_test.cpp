@@ -49,7 +49,7 @@ TEST_F(RowsReport, JsonHasTheDocumentedShape) {
       "source": "t", "target": "t", "verdict": "mismatch", "error": null, "key": ["id"],
       "key_identity": "exact-v1", "strategy": "stream", "consistency": "snapshot", "partial": false,
       "source_rows": 3, "target_rows": 2, "missing_in_target": 1, "missing_in_source": 0,
-      "changed": 2, "within_tolerance": 0, "in_flight": 0, "unsettled": 0,
+      "changed": 2, "within_tolerance": 0, "in_flight": 0, "unsettled": 0, "duplicate_keys": 0,
       "columns_changed": {"v": 2}, "notices": [],
       "differences": [
         {"kind": "missing_in_target", "key": {"id": -1}},

@@ -37,7 +37,10 @@ std::string expected_text(const ColumnType& type, As as, const Value& read) {
   if (as == As::float_bits) {
     return std::to_string(std::bit_cast<int64_t>(read.real));
   }
-  Canonicalizer canonicalize(value_form(type, type, {}, {}));
+  // A set is hashed as the engine's text, in which equal texts are equal sets.
+  ColumnType plain = type;
+  plain.syntax = Syntax::none;
+  Canonicalizer canonicalize(value_form(plain, plain, {}, {}));
   Value value = canonicalize(read);
   value.tag = value.tag == Tag::instant ? Tag::timestamp : value.tag;
   return as == As::hex ? to_hex(value.bytes) : to_text(value);

@@ -68,6 +68,9 @@ struct Column {
   // The engine's own number for the way that it reads this column.
   uint32_t wire_type = 0;
 
+  // Why its values would not arrive as they are stored, and what mends that. It is never compared.
+  std::string withheld;
+
   // SQL that stands in place of the name, for a column that Lockstep or the user derives.
   std::string expression;
 };

@@ -82,7 +82,7 @@ std::string Pushdown::delimited(const Field& field) const {
   const bool is_free =
       field.spelling.as == Spelling::As::text || field.spelling.as == Spelling::As::own_text;
   return fmt::format(
-      "CASE WHEN {} THEN 'N,' ELSE {} END", absent,
+      "CASE WHEN {} THEN {} ELSE {} END", absent, null_mark(),
       is_free ? concat({integer_text(length(text)), "':'", text, "','"}) : concat({text, "','"}));
 }
 

@@ -122,6 +122,8 @@ class Pushdown {
   static constexpr uint64_t kPositions = uint64_t{1} << 60;
 
  protected:
+  virtual std::string_view null_mark() const { return "'N,'"; }
+
   // "N," for NULL. Otherwise the spelling and a comma, and before free text its length and a colon.
   std::string delimited(const Field& field) const;
 

@@ -53,11 +53,11 @@ Catalog list_tables(Link& link, const OdbcDialect& dialect, const std::string& s
     // Db2 pads the names of its schemas.
     const std::string owner(trim_end(row.at(0), ' '));
     if (schema.empty() || owner == schema) {
-      catalog.tables.push_back(
-          {.name = {owner, row.at(1)},
-           .derived = number_in(row.at(2)) > 0,
-           .is_part = number_in(row.at(2)) == 2,
-           .estimated_rows = static_cast<uint64_t>(number_in(row.at(3)).value_or(0))});
+      catalog.tables.push_back({.name = {owner, row.at(1)},
+                                .derived = number_in(row.at(2)) > 0,
+                                .is_part = number_in(row.at(2)) == 2,
+                                .estimated_rows = static_cast<uint64_t>(std::max<int64_t>(
+                                    parse_integer(trim(row.at(3))).value_or(0), 0))});
     }
   }
   catalog.notices.push_back({"ACCESS_NOT_CHECKED",

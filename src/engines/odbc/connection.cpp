@@ -1,5 +1,7 @@
 #include "engines/odbc/connection.h"
 
+#include <algorithm>
+#include <array>
 #include "base/utf8.h"
 #include "engines/odbc/catalog.h"
 #include "engines/odbc/client.h"
@@ -25,6 +27,26 @@ void check_text_survives(Link& link, const OdbcDialect& dialect) {
   }
 }
 
+// A result format or a driver that keeps 15 digits would make neighbouring floats equal.
+bool floats_survive(Link& link, const OdbcDialect& dialect) {
+  constexpr double kOfSeventeenDigits = 0.30000000000000004;
+  const Traits& traits = dialect.traits();
+  const auto rule = std::ranges::find(traits.types, Kind::float64, &TypeRule::kind);
+  if (rule == traits.types.end()) {
+    return true;
+  }
+  Column probe = dialect.column_of({.type = split(rule->names, ',').front()});
+  probe.expression = dialect.literal(probe, Value::of_double(kOfSeventeenDigits));
+  bool is_exact = false;
+  dialect.while_pinned(link, [&] {
+    link.fetch(
+        fmt::format("SELECT {}{}", dialect.select_item(probe), traits.from_nothing),
+        std::array{dialect.transfer_of(probe)},
+        [&](Row row) { is_exact = row[0].real == kOfSeventeenDigits; }, Patience::until_stalled);
+  });
+  return is_exact;
+}
+
 class OdbcConnection : public Connection {
  public:
   OdbcConnection(std::unique_ptr<Link> link, std::unique_ptr<OdbcDialect> dialect,
@@ -35,10 +57,17 @@ class OdbcConnection : public Connection {
         identity_(std::move(identity)) {
     dialect_->start(*link_, Access::read_only);
     check_text_survives(*link_, *dialect_);
+    floats_survive_ = floats_survive(*link_, *dialect_);
   }
 
   const OdbcDialect& dialect() const override { return *dialect_; }
-  std::string identity() override { return identity_; }
+
+  // Where the server does not tell, only equal connection strings are known to be one database.
+  std::string identity() override {
+    const std::vector<TextRow> rows =
+        link_->query_if_allowed(std::string(traits().catalog.identity));
+    return rows.empty() ? identity_ : fmt::format("{}\n{}", traits().engine, join(rows[0], "\n"));
+  }
 
   // A driver does not tell whether a pooler answers it.
   bool is_pooled() const override { return traits().pins_are_local; }
@@ -55,6 +84,18 @@ class OdbcConnection : public Connection {
     Table table = describe(*link_, *dialect_, relation);
     table.has_snapshot = dialect_->has_snapshot(*link_, relation);
     table.notices = verification_notices(traits().engine);
+    if (traits().has_masks) {
+      table.notices.push_back({"ACCESS_NOT_CHECKED",
+                               "Lockstep cannot see every mask and row policy, and equal masks "
+                               "would match; connect as a user who sees the stored values"});
+    }
+    for (Column& column : table.columns) {
+      if (is_float(column.type.kind) && !floats_survive_) {
+        column.withheld =
+            "would lose digits in the driver; choose its binary result format, as with "
+            "Snowflake's ODBC_QUERY_RESULT_FORMAT=ARROW";
+      }
+    }
     return table;
   }
 
@@ -105,6 +146,7 @@ class OdbcConnection : public Connection {
   std::unique_ptr<OdbcDialect> dialect_;
   OdbcPushdown pushdown_;
   std::string identity_;
+  bool floats_survive_ = false;
 };
 
 class OdbcWriter : public Writer {

@@ -210,6 +210,12 @@ std::string OdbcDialect::is_among(const std::string& left, std::string_view form
   return left + " IN (" + join(items, ", ") + ")";
 }
 
+void OdbcDialect::withhold(Table& table, const std::string& column, const std::string& reason) {
+  for (Column& each : table.columns) {
+    each.withheld = each.name == column ? reason : each.withheld;
+  }
+}
+
 std::string OdbcDialect::exact_match(const Column& column,
                                      const std::vector<std::string>& literals) const {
   return is_among(fill(traits_.exact, reference(column)), traits_.exact, literals);

@@ -78,6 +78,8 @@ class OdbcDialect : public Dialect {
   static std::string is_among(const std::string& left, std::string_view form,
                               const std::vector<std::string>& literals);
 
+  static void withhold(Table& table, const std::string& column, const std::string& reason);
+
  private:
   Traits traits_;
 };

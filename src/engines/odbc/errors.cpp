@@ -25,6 +25,8 @@ constexpr std::array kConnecting{
     Rule{"28", "", "AUTHENTICATION_FAILED", kLogin},
     Rule{"", "password", "AUTHENTICATION_FAILED", kLogin},
     Rule{"", "authentication", "AUTHENTICATION_FAILED", kLogin},
+    Rule{"", "account is locked", "AUTHENTICATION_FAILED", "; have it unlocked"},
+    Rule{"", "certificate", "TLS_FAILED", "; have the driver trust the server's certificate"},
     Rule{"IM", "", "DRIVER_NOT_FOUND", kDriver},
     Rule{"01000", "can't open lib", "DRIVER_NOT_FOUND", kDriver},
     Rule{"42", "", "UNKNOWN_DATABASE", ""},
@@ -49,6 +51,12 @@ constexpr std::array kConnected{
     Rule{"72", "", "SERVER_ERROR", ""},
     Rule{"HY001", "", "SERVER_ERROR", ""},
     Rule{"", "ora-01555", "SERVER_ERROR", "; raise UNDO_RETENTION"},
+    // SQL Server's 3958 and 3961, after which a new snapshot may succeed.
+    Rule{"", "when accessing versioned row", "SERVER_ERROR", ""},
+    Rule{"", "modified by a ddl statement", "SERVER_ERROR", ""},
+    // A row is too wide to be hashed as one text, which a fetch may be the first to find.
+    Rule{"", "ora-01489", "SQL_ERROR", ""},
+    Rule{"", "ora-06502", "SQL_ERROR", ""},
     Rule{"", "", "SQL_ERROR", ""},
 };
 

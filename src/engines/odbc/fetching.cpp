@@ -11,6 +11,7 @@ constexpr int kShortestBound = 64;  // Room for the text of any number, whatever
 constexpr size_t kBlockBytes = size_t{4} << 20;
 constexpr size_t kMostRowsPerBlock = 2000;
 constexpr size_t kFirstPieceBytes = 8192;
+constexpr size_t kMostHeldBack = 4;  // Units.
 constexpr size_t kLongestValue = size_t{1} << 31;
 
 // One column's buffer. It holds units, so that text is aligned; other forms copy bytes.
@@ -69,10 +70,13 @@ bool fetch_next(Statement& statement) {
   return result != SQL_NO_DATA;
 }
 
-// Every piece but the last fills the buffer, and text is decoded only once it is whole.
+// Text is decoded only once it is whole.
 void get_value(Statement& statement, SQLUSMALLINT number, Buffer& buffer, Value& out) {
   for (size_t size = 0;;) {
     const size_t room = buffer.data.size() * sizeof(Unit) - size;
+    const std::span<Unit> end =
+        std::span(buffer.data).last(std::min(kMostHeldBack, room / sizeof(Unit)));
+    std::ranges::fill(end, kUnwrittenUnit);
     SQLLEN left = kUnwrittenLength;
     const SQLRETURN result = statement.call(Stage::fetching, [&] {
       return SQLGetData(statement.handle(), number, buffer.c_type(), buffer.bytes() + size,
@@ -99,7 +103,7 @@ void get_value(Statement& statement, SQLUSMALLINT number, Buffer& buffer, Value&
     if (wanted > kLongestValue) {
       throw make_error("LIMIT_EXCEEDED", "a value of {} is longer than 2 GiB", buffer.name);
     }
-    size += piece;
+    size += piece - (buffer.tag == Tag::text ? units_held_back(end) * sizeof(Unit) : 0);
     buffer.data.resize(wanted / sizeof(Unit) + 2);
   }
 }
@@ -214,6 +218,14 @@ size_t stride_of(const Transfer& transfer, const Described& column) {
 }
 
 }  // namespace
+
+size_t units_held_back(std::span<const Unit> end) {
+  size_t count = 0;
+  while (count + 1 < end.size() && end[end.size() - 1 - count] == kUnwrittenUnit) {
+    ++count;
+  }
+  return end[end.size() - 1 - count] == 0 ? count : 0;
+}
 
 void check_length_was_written(SQLLEN length) {
   if (length >> 32 == kUnwrittenLength >> 32) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engines/odbc/statement.h"
+#include "engines/odbc/wide.h"
 
 namespace lockstep::odbc {
 
@@ -14,5 +15,10 @@ void fetch_rows(Statement& statement, std::span<const Transfer> transfers, bool 
 // NULL would read as a value.
 inline constexpr SQLLEN kUnwrittenLength = 0x5A5A5A5A5A5A5A5A;
 void check_length_was_written(SQLLEN length);
+
+// The end of a buffer is preset to this. A driver that will not split a pair of surrogates ends its
+// piece early, and leaves those units after the terminator as they were.
+inline constexpr Unit kUnwrittenUnit = 0xFFFF;
+size_t units_held_back(std::span<const Unit> end);
 
 }  // namespace lockstep::odbc

@@ -29,6 +29,7 @@ class OdbcPushdown : public Pushdown {
   std::string one_row() const override;
 
  private:
+  std::string_view null_mark() const override { return sql_.null_mark; }
   std::string trim_end(const std::string& text, char last) const override;
   std::optional<std::string> number(const Column& column, const Spelling& how) const;
   std::optional<std::string> clock(const Column& column, const Spelling& how) const;

@@ -57,6 +57,9 @@ struct CatalogSql {
   std::string_view columns;  // Name, type, length, scale, 1 if it takes NULL. In their order.
   std::string_view keys;     // Index, column, 1 if primary. By index and place.
 
+  // One row that tells this database from every other. The server may refuse it.
+  std::string_view identity;
+
   // `tables` lists all of a database's schemas, where others list {schema} alone.
   bool spans_schemas = false;
 };
@@ -68,8 +71,9 @@ struct HashSql {
   std::string_view text = "{}";  // Of a text column: whole, and with no collation of its own.
   std::string_view number_text;  // Of an exact number, with every digit.
   bool drops_leading_zero = false;
-  std::string_view hex;     // Of binary, in lower case.
-  std::string_view length;  // In code points.
+  std::string_view null_mark = "'N,'";  // Of the same type as the texts.
+  std::string_view hex;                 // Of binary, in lower case.
+  std::string_view length;              // In code points.
   std::string_view trimmed;
   std::string_view trim_end = "RTRIM({}, '{2}')";
   std::string_view concat = " || ";  // An operator, or ", " for the function CONCAT.
@@ -87,6 +91,7 @@ struct Traits {
   // They last for one transaction, as they must where a pooler may hand the session on.
   bool pins_are_local = false;
   CatalogSql catalog;
+  bool has_masks = true;  // The engine can show a user other values than it stores.
   Lexis lexis;
 
   // What makes a transaction one read-only snapshot. None where the engine has no snapshots, and an

@@ -145,6 +145,16 @@ bool index_enforces(const Table& table, const std::vector<const Column*>& key) {
          });
 }
 
+void require_true_values(const PlannedColumn& planned) {
+  for (const Side side : kSides) {
+    if (const Column& column = *planned.columns[side]; !column.withheld.empty()) {
+      throw make_error("UNREADABLE_COLUMN",
+                       "the {}'s column '{}' {}, or leave it out with --exclude", to_string(side),
+                       column.name, column.withheld);
+    }
+  }
+}
+
 Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const KeyChoice& key,
                 const CompareOptions& options) {
   const Both<TimeZone> zones{TimeZone::named(options.timezones[source_side]),
@@ -171,6 +181,7 @@ Plan plan_pairs(const Both<Table>& tables, const ColumnPairing& pairing, const K
     throw make_error("NOTHING_COMPARED",
                      "the two sides have no column to compare; pair some with --map");
   }
+  std::ranges::for_each(plan.columns, require_true_values);
   if (plan.key_size == 0) {
     plan.notices.push_back({"NO_KEY",
                             "there is no key, so whole rows are compared and a changed row shows "

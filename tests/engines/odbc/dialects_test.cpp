@@ -9,7 +9,9 @@
 #include "base/utf8.h"
 #include "engines/odbc/connection.h"
 #include "engines/odbc/dialects/dialects.h"
+#include "engines/odbc/errors.h"
 #include "engines/odbc/user_sql.h"
+#include "rows/plan/plan.h"
 #include "sql/keyed_lookup.h"
 #include "sql/page_walk.h"
 #include "sql/pushdown.h"
@@ -24,6 +26,7 @@ using test::error_of;
 using testing::HasSubstr;
 using testing::StartsWith;
 
+constexpr std::string_view kFloatProbe = "0.30000000000000004";
 constexpr std::string_view kDivider = "\n----\n";
 
 struct Answer {
@@ -89,7 +92,7 @@ class ScriptedLink : public Link {
     if (width == script_["scan"].rows[0].size()) {
       return script_["scan"].rows;
     }
-    if (width > 0) {
+    if (width > 0 && !contains(sql, kFloatProbe)) {
       return contains(sql, "COUNT") ? std::vector<TextRow>{{"0"}} : std::vector<TextRow>{};
     }
     const auto answer = std::ranges::find_if(
@@ -137,6 +140,7 @@ std::string transcript(const Script& script) {
   const std::unique_ptr<Connection> connection = open(script, log);
   log += "\n# Describing\n";
   const Catalog catalog = connection->catalog("");
+  connection->identity();
   const Table table = connection->open({.name = catalog.tables.at(0).name});
   log += fmt::format("key: {}; snapshot: {}; notice: {}\n", join(table.indexes.at(0).columns, ", "),
                      table.has_snapshot, table.notices.at(0).code);
@@ -222,6 +226,52 @@ TEST(OdbcDialects, Db2ComparesBytesUnlessItsCollationIsKnownTo) {
   EXPECT_THAT(transcript(script), HasSubstr(R"(HEX(VARCHAR("CODE")) IN (HEX(VARCHAR('a ')), )"));
   script["db_collname"].words = "refused";
   EXPECT_THAT(transcript(script), HasSubstr(R"(HEX(VARCHAR("CODE")) IN)"));
+}
+
+// What a comparison of the table with itself is refused for.
+std::string refusal_of(const Script& script, const CompareOptions& options = {}) {
+  std::string log;
+  const std::unique_ptr<Connection> connection = open(script, log);
+  const Table table = connection->open({.name = connection->catalog("").tables.at(0).name});
+  return error_of([&] { make_plan({table, table}, options); });
+}
+
+TEST(OdbcDialects, AColumnWhoseValuesWouldNotArriveIsRefusedUnlessLeftOut) {
+  Script sqlserver = script_of("sqlserver");
+  EXPECT_EQ(refusal_of(sqlserver), "no error");
+  sqlserver["is_masked"].rows = {{"e", "is masked"}};
+  EXPECT_THAT(refusal_of(sqlserver),
+              StartsWith("UNREADABLE_COLUMN: the source's column 'e' is masked"));
+  CompareOptions without;
+  without.fields["e"].exclude = true;
+  EXPECT_EQ(refusal_of(sqlserver, without), "no error");
+
+  Script snowflake = script_of("snowflake");
+  EXPECT_EQ(refusal_of(snowflake), "no error");
+  snowflake[kFloatProbe].rows = {{"0.3"}};
+  EXPECT_THAT(refusal_of(snowflake), HasSubstr("'C' would lose digits"));
+  snowflake["DESCRIBE TABLE"].rows[0].back() = "DB.PUBLIC.HIDE";
+  EXPECT_THAT(refusal_of(snowflake), HasSubstr("'CODE' has a masking policy"));
+}
+
+TEST(OdbcDialects, ARowEstimateMayPassTwoBillion) {
+  Script script = script_of("snowflake");
+  script["INFORMATION_SCHEMA.TABLES"].rows[0].back() = "5000000000";
+  std::string log;
+  EXPECT_EQ(open(script, log)->catalog("").tables.at(0).estimated_rows, 5'000'000'000);
+}
+
+TEST(OdbcDialects, OnlyAnErrorThatMayPassIsRetried) {
+  const auto code = [](Stage stage, const char* sqlstate, const char* message) {
+    return classify(stage, sqlstate, message).code();
+  };
+  EXPECT_EQ(code(Stage::connecting, "HY000", "ORA-28000: The account is locked."),
+            "AUTHENTICATION_FAILED");
+  EXPECT_EQ(code(Stage::connecting, "08001", "SSL Provider: certificate verify failed"),
+            "TLS_FAILED");
+  EXPECT_EQ(code(Stage::fetching, "HY000", "ORA-01489: result is too long"), "SQL_ERROR");
+  EXPECT_EQ(code(Stage::executing, "42000", "Transaction aborted when accessing versioned row"),
+            "SERVER_ERROR");
 }
 
 TEST(OdbcDialects, ASnapshotIsClaimedOnlyWhereThereIsOne) {

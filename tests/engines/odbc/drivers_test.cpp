@@ -78,6 +78,13 @@ changed {"id": 0} body
 changed {"id": 30000} body)");
 }
 
+TEST_P(OdbcDriver, ATableDoesNotMatchItselfThroughAnotherConnectionString) {
+  const Database database(GetParam(), "CREATE TABLE t (id INTEGER); INSERT INTO t VALUES (1);");
+  EXPECT_EQ(
+      findings({"diff", odbc_url(database), odbc_url(database) + ";LockstepFetch=rows", "-t", "t"}),
+      "refused NOTHING_COMPARED");
+}
+
 TEST_P(OdbcDriver, AUsersTextCannotWrite) {
   const Database database(GetParam(), "CREATE TABLE t (id INTEGER); INSERT INTO t VALUES (1);");
   for (const char* filter : {"1 = 1; DELETE FROM t", "1 = 1) OR (1 = 1", "nonsense = 1"}) {
@@ -173,6 +180,14 @@ TEST(Odbc, ADriverThatWritesHalfALengthIsRefused) {
   EXPECT_THAT(error_of([] { odbc::check_length_was_written(odbc::kUnwrittenLength | 0xFFFFFFFF); }),
               HasSubstr("libdb2o.so"));
   EXPECT_EQ(error_of([] { odbc::check_length_was_written(SQL_NULL_DATA); }), "no error");
+}
+
+TEST(Odbc, APieceEndsAtItsTerminator) {
+  constexpr odbc::Unit kUnwritten = odbc::kUnwrittenUnit;
+  const auto held_back = [](std::array<odbc::Unit, 4> end) { return odbc::units_held_back(end); };
+  EXPECT_EQ(held_back({'a', 0, kUnwritten, 0}), 0);
+  EXPECT_EQ(held_back({'a', 'b', 0, kUnwritten}), 1);
+  EXPECT_EQ(held_back({'a', 'b', 'c', kUnwritten}), 0);
 }
 
 TEST(Odbc, BadConnectionsNameTheCauseAndNoSecret) {

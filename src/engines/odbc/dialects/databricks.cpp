@@ -32,7 +32,8 @@ std::vector<TypeRule> databricks_types() {
   };
 }
 
-// Only Unity Catalog has an information schema, and only it has keys.
+// Only Unity Catalog has an information schema, and only it has keys. The older catalogs belong to
+// a workspace, which SQL cannot name.
 constexpr CatalogSql kDatabricksCatalog{
     .current_schema = "SELECT current_database()",
     .keys =
@@ -41,6 +42,9 @@ constexpr CatalogSql kDatabricksCatalog{
         "AND c.constraint_name = k.constraint_name "
         "WHERE k.table_schema = {schema} AND k.table_name = {table} "
         "AND k.constraint_type = 'PRIMARY KEY' ORDER BY c.ordinal_position",
+    .identity =
+        "SELECT current_metastore(), current_catalog() "
+        "WHERE current_catalog() NOT IN ('hive_metastore', 'spark_catalog')",
 };
 
 constexpr HashSql kDatabricksHash{

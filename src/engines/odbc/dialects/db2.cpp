@@ -46,6 +46,9 @@ constexpr CatalogSql kDb2Catalog{
         "AND c.TABNAME = k.TABNAME AND c.CONSTNAME = k.CONSTNAME "
         "WHERE k.TABSCHEMA = {schema} AND k.TABNAME = {table} AND k.TYPE IN ('P', 'U') "
         "ORDER BY k.CONSTNAME, c.COLSEQ",
+    .identity =
+        "SELECT HOST_NAME, INST_NAME, CURRENT SERVER FROM SYSIBMADM.ENV_SYS_INFO, "
+        "SYSIBMADM.ENV_INST_INFO ORDER BY 1",
 };
 
 // Db2 has no function from hex to a number, so each digit is looked up and weighed.

@@ -48,12 +48,13 @@ constexpr CatalogSql kHanaCatalog{
         "FROM SYS.CONSTRAINTS WHERE SCHEMA_NAME = {schema} AND TABLE_NAME = {table} "
         "AND (IS_PRIMARY_KEY = 'TRUE' OR IS_UNIQUE_KEY = 'TRUE') ORDER BY CONSTRAINT_NAME, "
         "POSITION",
+    .identity = "SELECT HOST, SYSTEM_ID, DATABASE_NAME, START_TIME FROM SYS.M_DATABASE",
 };
 
 // Text is CESU-8. A character past U+FFFF counts twice in LENGTH, and has two bytes more than in
 // UTF-8.
 constexpr HashSql kHanaHash{
-    .md5 = "HEXTONUM(SUBSTRING(BINTOHEX(HASH_MD5(STRTOBIN({}, 'UTF-8'))), 18), -1)",
+    .md5 = "HEXTONUM(SUBSTRING(BINTOHEX(HASH_MD5(STRTOBIN({}, 'UTF-8'))), 18))",
     .number_text = "TO_NVARCHAR({})",
     .hex = "LOWER(BINTOHEX({}))",
     .length =

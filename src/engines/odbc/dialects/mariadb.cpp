@@ -58,6 +58,7 @@ constexpr CatalogSql kMariadbCatalog{
         "SELECT INDEX_NAME, COLUMN_NAME, INDEX_NAME = 'PRIMARY' FROM information_schema.STATISTICS "
         "WHERE TABLE_SCHEMA = {schema} AND TABLE_NAME = {table} AND NON_UNIQUE = 0 "
         "ORDER BY INDEX_NAME, SEQ_IN_INDEX",
+    .identity = "SELECT @@hostname, @@port, @@datadir, @@server_id, DATABASE()",
 };
 
 class Mariadb : public OdbcDialect {
@@ -77,6 +78,7 @@ class Mariadb : public OdbcDialect {
                      variable("max_sort_length", "131072"),
                      variable("sort_buffer_size", "16777216")},
             .catalog = kMariadbCatalog,
+            .has_masks = false,
             .lexis = {.quotes = "''\"\"``",
                       .has_backslash_escapes = true,
                       .unsupported = {"#", "--", "/*"}},

@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+#include "base/error.h"
 #include "base/text.h"
 #include "engines/odbc/dialects/dialects.h"
 
@@ -46,7 +49,8 @@ constexpr CatalogSql kOracleCatalog{
     .tables =
         "SELECT OWNER, TABLE_NAME, 0, NUM_ROWS FROM ALL_TABLES WHERE OWNER = {schema} "
         "AND NESTED = 'NO' AND SECONDARY = 'N' AND DROPPED = 'NO' "
-        "AND (IOT_TYPE IS NULL OR IOT_TYPE = 'IOT') "
+        "AND (IOT_TYPE IS NULL OR IOT_TYPE = 'IOT') AND TEMPORARY = 'N' "
+        "AND SUBSTR(TABLE_NAME, 1, 6) <> 'MLOG$_' "
         "UNION ALL SELECT OWNER, VIEW_NAME, 1, NULL FROM ALL_VIEWS WHERE OWNER = {schema}",
     .columns =
         "SELECT COLUMN_NAME, DATA_TYPE, "
@@ -62,9 +66,13 @@ constexpr CatalogSql kOracleCatalog{
         "ON c.OWNER = k.OWNER AND c.CONSTRAINT_NAME = k.CONSTRAINT_NAME "
         "WHERE k.OWNER = {schema} AND k.TABLE_NAME = {table} AND k.CONSTRAINT_TYPE IN ('P', 'U') "
         "ORDER BY k.CONSTRAINT_NAME, c.POSITION",
+    .identity =
+        "SELECT SYS_CONTEXT('USERENV', 'SERVER_HOST'), SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME'), "
+        "SYS_CONTEXT('USERENV', 'CON_NAME') FROM DUAL",
 };
 
 // The character set named UTF8 is CESU-8. A text past the limit of VARCHAR2 or RAW raises an error.
+// The branches of a CASE must be of one character set.
 constexpr HashSql kOracleHash{
     .md5 =
         "TO_NUMBER(SUBSTR(RAWTOHEX(STANDARD_HASH(UTL_I18N.STRING_TO_RAW({}, 'AL32UTF8'), "
@@ -72,6 +80,7 @@ constexpr HashSql kOracleHash{
     .text = "TO_NCHAR({})",
     .number_text = "TO_NCHAR({})",
     .drops_leading_zero = true,
+    .null_mark = "N'N,'",
     .hex = "LOWER(RAWTONHEX({}))",
     .length = "NVL(LENGTH4({}), 0)",
     .trimmed = R"(LTRIM(RTRIM({}, UNISTR(' \0009\000A\000B\000C\000D')), )"
@@ -102,6 +111,30 @@ class Oracle : public OdbcDialect {
             .from_nothing = " FROM DUAL",
             .hash = kOracleHash,
         }) {}
+
+  // Rows that are marked as archived are rows all the same. The setting cannot be read back.
+  void start(Link& link, Access access) override {
+    OdbcDialect::start(link, access);
+    link.execute("ALTER SESSION SET ROW ARCHIVAL VISIBILITY = ALL");
+  }
+
+  // A read-only transaction cannot read a table whose definition changed seconds before it began.
+  void lock(Link& link, const Relation& relation) const override {
+    constexpr int kMostWaits = 6;
+    for (int waits = 0; relation.query.empty(); ++waits) {
+      try {
+        link.query("SELECT 1 FROM " + table_name(relation.name) + " WHERE ROWNUM = 1");
+        return;
+      } catch (const Error& error) {
+        if (waits == kMostWaits || !contains(error.what(), "ORA-01466")) {
+          throw;
+        }
+      }
+      link.roll_back();
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+      begin_snapshot(link);
+    }
+  }
 
   bool has_snapshot(Link& link, const Relation& /*relation*/) const override {
     return link.query_value("SELECT USER FROM DUAL") != "SYS";

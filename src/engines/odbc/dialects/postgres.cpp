@@ -63,6 +63,9 @@ constexpr CatalogSql kPostgresCatalog{
         "LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum "
         "WHERE i.indrelid = pg_catalog.format('%I.%I', {schema}, {table})::regclass "
         "AND i.indisunique AND i.indpred IS NULL AND k.place <= i.indnkeyatts ORDER BY 1, k.place",
+    .identity =
+        "SELECT extract(epoch FROM pg_catalog.pg_postmaster_start_time()), "
+        "pg_catalog.current_database()",
     .spans_schemas = true,
 };
 
@@ -92,6 +95,7 @@ class Postgres : public OdbcDialect {
                      postgres_setting("idle_in_transaction_session_timeout", "0")},
             .pins_are_local = true,
             .catalog = kPostgresCatalog,
+            .has_masks = false,
             .lexis = {.has_backslash_escapes = true, .unsupported = {"$"}},
             .begin_snapshot = {"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"},
             .exact = R"(pg_catalog.concat({}) COLLATE "C")",

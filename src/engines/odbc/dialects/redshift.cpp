@@ -12,7 +12,8 @@ std::vector<TypeRule> redshift_types() {
       {"BOOLEAN,BOOL", Kind::boolean, "{}::int", "({})::boolean"},
       {"SMALLINT,INTEGER,BIGINT,INT2,INT4,INT8,INT", Kind::integer},
       {"NUMERIC,DECIMAL", Kind::decimal},
-      {"REAL,FLOAT4", Kind::float32, "{}", "{}::float4"},
+      // Its own text has at most 8 digits, and needs 9.
+      {"REAL,FLOAT4", Kind::float32, "{}::float8", "{}::float4"},
       {"DOUBLE PRECISION,FLOAT8,DOUBLE", Kind::float64, "{}", "{}::float8"},
       {"CHARACTER VARYING,VARCHAR,TEXT,STRING", Kind::text, "{}", "{}", unbounded_bare},
       {"CHARACTER,CHAR,BPCHAR", Kind::text, "{}", "{}", padded},
@@ -49,6 +50,7 @@ constexpr CatalogSql kRedshiftCatalog{
         "JOIN pg_attribute a ON a.attrelid = i.indexrelid "
         "WHERE n.nspname = {schema} AND c.relname = {table} AND i.indisunique "
         "ORDER BY i.indexrelid, a.attnum",
+    .identity = "SELECT current_namespace, current_database()",
     .spans_schemas = true,
 };
 

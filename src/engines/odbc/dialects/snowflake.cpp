@@ -5,25 +5,26 @@
 namespace lockstep::odbc {
 namespace {
 
-// A driver calls all three timestamps TIMESTAMP. The session is in UTC, so converting to it leaves
-// one without a zone as it is.
+// In a query, the driver has ODBC's names, and one for all three timestamps. The session is in UTC,
+// so converting to it leaves one without a zone as it is.
 std::vector<TypeRule> snowflake_types() {
   constexpr std::string_view kInUtc =
       "TO_CHAR(CONVERT_TIMEZONE('UTC', {}), 'YYYY-MM-DD HH24:MI:SS.FF9')";
   constexpr unsigned kOpaque = unbounded | incomparable;
   return {
-      {"BOOLEAN", Kind::boolean, "{}::INTEGER", "{}::BOOLEAN"},
+      {"BOOLEAN,BIT", Kind::boolean, "{}::INTEGER", "{}::BOOLEAN"},
       {"NUMBER,DECIMAL,NUMERIC,BIGINT,INTEGER", Kind::decimal, "{}", "{}", whole_if_unscaled},
       {"FLOAT,DOUBLE,REAL", Kind::float64, "{}", "{}::FLOAT"},
       {"TEXT,VARCHAR,CHAR", Kind::text, "{}", "{}", unbounded_bare},
       {"BINARY,VARBINARY", Kind::binary, "{}", "X'{}'", unbounded_bare},
-      {"DATE", Kind::date, "TO_CHAR({}, 'YYYY-MM-DD')", "{}::DATE"},
-      {"TIME", Kind::time, "TO_CHAR({}, 'HH24:MI:SS.FF9')", "{}::TIME(9)"},
+      {"DATE,TYPE_DATE", Kind::date, "TO_CHAR({}, 'YYYY-MM-DD')", "{}::DATE"},
+      {"TIME,TYPE_TIME", Kind::time, "TO_CHAR({}, 'HH24:MI:SS.FF9')", "{}::TIME(9)"},
       {"TIMESTAMP_NTZ", Kind::timestamp, "TO_CHAR({}, 'YYYY-MM-DD HH24:MI:SS.FF9')",
        "{}::TIMESTAMP_NTZ(9)"},
-      {"TIMESTAMP", Kind::timestamp, kInUtc, "{}::TIMESTAMP_NTZ(9)"},
+      {"TIMESTAMP,TYPE_TIMESTAMP", Kind::timestamp, kInUtc, "{}::TIMESTAMP_NTZ(9)"},
       {"TIMESTAMP_LTZ,TIMESTAMP_TZ", Kind::instant, kInUtc, "{}::TIMESTAMP_LTZ(9)"},
       {"VARIANT,OBJECT,ARRAY,MAP", Kind::json, "TO_JSON({}::VARIANT)", "{}", kOpaque},
+      {"VECTOR", Kind::json, "TO_JSON({}::ARRAY)", "{}", kOpaque},
       {"GEOGRAPHY,GEOMETRY", Kind::binary, "ST_ASEWKB({})", "X'{}'", kOpaque},
       {"*", Kind::other, "{}", "{}", kOpaque},
   };
@@ -44,6 +45,7 @@ constexpr CatalogSql kSnowflakeCatalog{
         "SELECT COLUMN_NAME, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH, NUMERIC_SCALE, "
         "IFF(IS_NULLABLE = 'YES', 1, 0) FROM INFORMATION_SCHEMA.COLUMNS "
         "WHERE TABLE_SCHEMA = {schema} AND TABLE_NAME = {table} ORDER BY ORDINAL_POSITION",
+    .identity = "SELECT CURRENT_REGION(), CURRENT_ACCOUNT(), CURRENT_DATABASE()",
     .spans_schemas = true,
 };
 
@@ -77,7 +79,9 @@ class Snowflake : public OdbcDialect {
                      parameter("DATE_INPUT_FORMAT", "AUTO", "'AUTO'"),
                      output_format("TIMESTAMP", "YYYY-MM-DD HH24:MI:SS.FF9 TZHTZM"),
                      output_format("TIMESTAMP_NTZ", "YYYY-MM-DD HH24:MI:SS.FF9"),
-                     output_format("TIME", "HH24:MI:SS.FF9")},
+                     output_format("TIMESTAMP_LTZ", "YYYY-MM-DD HH24:MI:SS.FF9 TZHTZM"),
+                     output_format("TIMESTAMP_TZ", "YYYY-MM-DD HH24:MI:SS.FF9 TZHTZM"),
+                     output_format("DATE", "YYYY-MM-DD"), output_format("TIME", "HH24:MI:SS.FF9")},
             .catalog = kSnowflakeCatalog,
             .lexis = {.has_backslash_escapes = true, .unsupported = {"$$", "//"}},
             .hash = kSnowflakeHash,
@@ -95,6 +99,20 @@ class Snowflake : public OdbcDialect {
     return keys;
   }
 
+  // Whether a policy masks the value for this role is known only to the policy.
+  void complete(Link& link, Table& table) const override {
+    constexpr size_t kPolicyName = 10;
+    for (const TextRow& row : table.relation.query.empty()
+                                  ? link.query("DESCRIBE TABLE " + table_name(table.relation.name))
+                                  : std::vector<TextRow>()) {
+      if (row.size() > kPolicyName && !row[kPolicyName].empty()) {
+        withhold(table, row[0],
+                 "has a masking policy; if that shows this role the stored values, read the table "
+                 "through a query");
+      }
+    }
+  }
+
   std::string text_literal(std::string_view text, bool /*is_national*/) const override {
     return backslash_quoted(text, '\'');
   }
@@ -109,10 +127,10 @@ class Snowflake : public OdbcDialect {
     return '(' + equals + join(literals, " OR " + equals) + ')';
   }
 
-  // The cast drops the column's collation.
+  // The empty collation compares by code points.
   std::string exact_match(const Column& column,
                           const std::vector<std::string>& literals) const override {
-    return is_among(reference(column) + "::TEXT", "{}", literals);
+    return is_among(fill(kSnowflakeHash.text, reference(column)), "{}", literals);
   }
 
   ScratchSql scratch() const override {

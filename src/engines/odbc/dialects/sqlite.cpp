@@ -22,6 +22,7 @@ constexpr CatalogSql kSqliteCatalog{
         "SELECT name, type, NULL, NULL, NOT \"notnull\" FROM pragma_table_xinfo({table}) "
         "WHERE hidden <> 1",
     .keys = "SELECT 'primary', name, 1 FROM pragma_table_info({table}) WHERE pk > 0 ORDER BY pk",
+    .identity = "SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''",
 };
 
 class Sqlite : public OdbcDialect {
@@ -33,6 +34,7 @@ class Sqlite : public OdbcDialect {
             .products = {"SQLite"},
             .pins = {{"encoding", "UTF-8", "", "PRAGMA encoding"}},
             .catalog = kSqliteCatalog,
+            .has_masks = false,
             .lexis = {.quotes = "''\"\"``[]"},
             .begin_snapshot = {""},
             .exact = "{} COLLATE BINARY",

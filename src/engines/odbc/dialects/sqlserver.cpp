@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engines/odbc/dialects/dialects.h"
+#include "value/geometry.h"
 
 namespace lockstep::odbc {
 namespace {
@@ -35,6 +36,10 @@ std::vector<TypeRule> sqlserver_types() {
       {"TIME", Kind::time, "CONVERT(varchar(16), {}, 121)", "CAST({} AS time(7))"},
       {"JSON", Kind::json, "CAST({} AS nvarchar(max))", "{}", kLob},
       {"HIERARCHYID", Kind::other, "{}.ToString()", "CAST({} AS hierarchyid)"},
+      // Their text has no SRID, and not every digit.
+      {"GEOGRAPHY,GEOMETRY", Kind::other,
+       "CAST({}.STSrid AS varchar(11)) + ';' + CONVERT(varchar(max), {}.AsBinaryZM(), 2)", "{}",
+       kLob},
       // Its text would round floats and times.
       {"SQL_VARIANT", Kind::other,
        "CAST(SQL_VARIANT_PROPERTY({}, 'BaseType') AS nvarchar(128)) + ':' + "
@@ -75,8 +80,26 @@ constexpr CatalogSql kSqlServerCatalog{
         "WHERE i.object_id = OBJECT_ID(QUOTENAME({schema}) + '.' + QUOTENAME({table})) "
         "AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND k.key_ordinal > 0 "
         "ORDER BY i.name, k.key_ordinal",
+    .identity =
+        "SELECT CAST(SERVERPROPERTY('ServerName') AS nvarchar(256)), DB_NAME(), "
+        "(SELECT CONVERT(varchar(23), create_date, 121) FROM sys.databases WHERE name = 'tempdb')",
     .spans_schemas = true,
 };
+
+// Column and remedy. UNMASK is granted on a database, and from SQL Server 2022 on a column.
+constexpr std::string_view kWithheldColumns =
+    "SELECT name, CASE WHEN is_masked = 1 THEN 'is masked for this login; grant it UNMASK' "
+    "ELSE 'is Always Encrypted; compare a decrypted copy' END FROM sys.columns "
+    "WHERE object_id = OBJECT_ID(QUOTENAME({schema}) + '.' + QUOTENAME({table})) "
+    "AND (encryption_type IS NOT NULL OR (is_masked = 1 "
+    "AND COALESCE(HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK'), 0) = 0 "
+    "AND COALESCE(HAS_PERMS_BY_NAME(QUOTENAME({schema}) + '.' + QUOTENAME({table}), 'OBJECT', "
+    "'UNMASK', QUOTENAME(name), 'COLUMN'), 0) = 0))";
+
+// No statement may select these.
+constexpr std::string_view kGraphColumns =
+    "SELECT name FROM sys.columns WHERE graph_type IS NOT NULL AND is_hidden = 1 "
+    "AND object_id = OBJECT_ID(QUOTENAME({schema}) + '.' + QUOTENAME({table}))";
 
 // Joining strings that are not `max` cuts them at 8,000 bytes without a word. LEN drops trailing
 // spaces, and counts pairs of surrogates once only under an _SC collation.
@@ -128,6 +151,39 @@ class SqlServer : public OdbcDialect {
     return has_snapshot_;
   }
 
+  // A server that refuses these queries is older than the features.
+  void complete(Link& link, Table& table) const override {
+    if (!table.relation.query.empty()) {
+      return;
+    }
+    for (const TextRow& row :
+         link.query_if_allowed(catalog_sql(kGraphColumns, table.relation.name))) {
+      std::erase_if(table.columns, [&](const Column& each) { return each.name == row.at(0); });
+      std::erase_if(table.indexes, [&](const Index& each) {
+        return std::ranges::count(each.columns, row.at(0)) > 0;
+      });
+    }
+    for (const TextRow& row :
+         link.query_if_allowed(catalog_sql(kWithheldColumns, table.relation.name))) {
+      withhold(table, row.at(0), row.at(1));
+    }
+  }
+
+  // A shape becomes PostGIS's hex. A curve stays as it was selected.
+  void decode(const Column& column, Value& value, std::string& storage) const override {
+    if (column.type.syntax != Syntax::geometry || value.tag != Tag::text) {
+      OdbcDialect::decode(column, value, storage);
+      return;
+    }
+    const size_t end = value.bytes.find(';');
+    const std::optional<int64_t> srid = parse_integer(value.bytes.substr(0, end));
+    std::optional<Geometry> shape = read_wkb(from_hex(value.bytes.substr(end + 1)).value_or(""));
+    if (srid && shape) {
+      shape->srid = static_cast<uint32_t>(*srid);
+      value.bytes = storage = to_hex(write_wkb(*shape));
+    }
+  }
+
   std::string quote_name(std::string_view name) const override {
     return '[' + replace_all(name, "]", "]]") + ']';
   }
@@ -162,8 +218,15 @@ class SqlServer : public OdbcDialect {
     return '(' + join(alternatives, " OR ") + ')';
   }
 
-  // COUNT is an int.
+  // COUNT is an int. FreeTDS would decode a code page itself, and write ? for what it lacks.
   std::string select_item(const Column& column) const override {
+    constexpr int kLongestNational = 4000;
+    const TypeRule& rule = rule_of(column);
+    if (rule.kind == Kind::text && rule.select == "{}" && (rule.flags & national) == 0) {
+      const int length = column.type.length.value_or(kLongestNational + 1);
+      return fmt::format("CAST({} AS nvarchar({}))", reference(column),
+                         length > kLongestNational ? "max" : std::to_string(length));
+    }
     return column.expression == "COUNT(*)" ? "COUNT_BIG(*)" : OdbcDialect::select_item(column);
   }
 

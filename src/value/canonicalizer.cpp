@@ -197,7 +197,7 @@ Value Canonicalizer::read_in_syntax(const Value& value) {
     return canonical_in(form_.syntax, value, storage_).value_or(value);
   }
   std::optional<Duration> duration = read_duration(value.bytes);
-  if (!duration) {
+  if (!duration || (form_.keep_days && contains(value.bytes, "day"))) {
     return value;
   }
   duration->time = clipped(duration->time);

@@ -1,6 +1,5 @@
 #include "value/form.h"
 #include <array>
-#include "base/text.h"
 
 namespace lockstep::inline value {
 namespace {
@@ -78,9 +77,7 @@ bool can_face(const ColumnType& own, const ColumnType& other) {
 
 // The syntax in which `own` is read, if the pair is compared by one.
 Syntax syntax_for(const ColumnType& own, const ColumnType& other) {
-  // PostgreSQL and DuckDB keep days apart from hours, and add them differently where clocks change.
-  const bool both_keep_days = own.name == other.name && equal_ignoring_case(own.name, "interval");
-  if (both_keep_days || (!can_face(own, other) && !can_face(other, own))) {
+  if (!can_face(own, other) && !can_face(other, own)) {
     return Syntax::none;
   }
   // Where one side cannot tell 192.0.2.1 from ::ffff:192.0.2.1, neither may.
@@ -200,6 +197,7 @@ Form value_form(const ColumnType& own, const ColumnType& other, const ValueSetti
   if (form.family == Family::array) {
     add_element_form(own, other, settings, form);
   }
+  form.keep_days = own.name == "interval" && other.name == own.name && other.syntax == own.syntax;
   return form;
 }
 

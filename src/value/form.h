@@ -58,8 +58,11 @@ struct Form {
   bool text_is_bits = false;
   bool strip_padding = false;
   bool strip_zeros = false;
-  bool narrow_doubles = false;    // The pair has a 32-bit float.
-  bool keep_floats = false;       // Both have one float type, so bits can stand for decimals.
+  bool narrow_doubles = false;  // The pair has a 32-bit float.
+  bool keep_floats = false;     // Both have one float type, so bits can stand for decimals.
+
+  // Both are PostgreSQL's intervals, whose days are not 24 hours where the clocks change.
+  bool keep_days = false;
   bool keep_scale = false;        // In a key, 1.50 is not 1.500.
   int least_scale = 0;            // The scale that a key with none of its own is read with.
   bool last_member_wins = false;  // The pair has a JSON type that drops a name's earlier members.

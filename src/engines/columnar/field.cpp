@@ -57,9 +57,9 @@ constexpr auto kFormats = std::to_array<Format>({
     {"tDm", "duration", Kind::other, Layout::ticks, 8, Tag::time, 3},
     {"tDu", "duration", Kind::other, Layout::ticks, 8, Tag::time, 6},
     {"tDn", "duration", Kind::other, Layout::ticks, 8, Tag::time, 9},
-    {"tiM", "interval", Kind::other, Layout::months, 4},
-    {"tiD", "interval", Kind::other, Layout::days_and_milliseconds, 8},
-    {"tin", "interval", Kind::other, Layout::months_days_and_nanoseconds, 16},
+    {"tiM", "month_interval", Kind::other, Layout::months, 4},
+    {"tiD", "day_time_interval", Kind::other, Layout::days_and_milliseconds, 8},
+    {"tin", "month_day_nano_interval", Kind::other, Layout::months_days_and_nanoseconds, 16},
     {"+l", "list", Kind::array, Layout::list, 4},
     {"+L", "list", Kind::array, Layout::list, 8},
     {"+vl", "list", Kind::array, Layout::list_view, 4},
@@ -151,7 +151,7 @@ void apply_raw(const RawLeaf& raw, Field& field) {
   } else if (raw.kind == RawLeaf::Kind::int96) {
     field.type = {.kind = Kind::timestamp, .name = "int96", .scale = 9};
   } else {
-    field.type = {.kind = Kind::other, .name = "interval", .syntax = Syntax::duration};
+    field.type = {.kind = Kind::other, .name = "INTERVAL", .syntax = Syntax::duration};
   }
   field.raw = raw;
 }

@@ -1,5 +1,7 @@
 #include "value/canonicalizer.h"
 
+#include <algorithm>
+
 #include <array>
 #include <charconv>
 #include <cmath>
